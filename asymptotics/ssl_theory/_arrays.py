@@ -1,0 +1,35 @@
+"""Array types, and evaluation in blocks of bounded size."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+Values: TypeAlias = Any
+"""A float for scalar arguments, and otherwise an array of their broadcast shape."""
+Seed: TypeAlias = int | np.random.SeedSequence | np.random.Generator | None
+
+EPS = float(np.finfo(float).eps)
+
+
+def plain(value: ArrayLike) -> Values:
+    """A Python scalar for a 0-d array, and any other array as it is."""
+    array = np.asarray(value)
+    return array.item() if array.ndim == 0 else array
+
+
+def frozen(array: Array) -> Array:
+    """The same array, made read-only."""
+    array.flags.writeable = False
+    return array
+
+
+def in_blocks(function: Callable[..., Array], size: int, *arrays: Array) -> Array:
+    """Apply `function` to at most `size` rows at a time, and stack what it returns."""
+    size = max(size, 1)
+    if len(arrays[0]) <= size:
+        return function(*arrays)
+    starts = range(0, len(arrays[0]), size)
+    return np.concatenate([function(*(a[i : i + size] for a in arrays)) for i in starts])

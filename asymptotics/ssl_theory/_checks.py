@@ -1,0 +1,142 @@
+"""Checks made at the public boundary."""
+
+import os
+import reprlib
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ._arrays import Array
+from .errors import InputError, TooLargeError
+
+SMALLEST, LARGEST = 1e-18, 1e18
+MAX_POINTS = 10**7
+
+
+def real_array(name: str, value: Any, *, infinite: bool = False) -> Array:
+    """`value` as floats, none of them NaN, and none infinite unless that is allowed."""
+    try:
+        if value is None or np.iscomplexobj(value):
+            raise TypeError
+        array = np.asarray(value, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"`{name}` must hold real numbers; got {reprlib.repr(value)}.") from None
+    bad = np.isnan(array) if infinite else ~np.isfinite(array)
+    if bad.any():
+        where = f" at index {np.argwhere(bad)[0].tolist()}" if array.ndim else ""
+        raise InputError(f"`{name}` must hold finite numbers; got {array[bad][0]}{where}.")
+    return array
+
+
+def require(name: str, values: Any, valid: Any, rule: str) -> None:
+    """Refuse the first of `values` at which `valid` is false."""
+    if not np.all(valid):
+        bad = np.broadcast_to(values, np.shape(valid))[~np.asarray(valid)][0]
+        raise InputError(f"`{name}` must {rule}; got {bad:.12g}.")
+
+
+def number(name: str, value: Any) -> float:
+    """A single finite number."""
+    array = real_array(name, value)
+    if array.ndim:
+        raise InputError(f"`{name}` must be a single number; got {array.size} of them.")
+    return float(array)
+
+
+def positive(name: str, value: Any) -> float:
+    """A single number above zero."""
+    result = number(name, value)
+    require(name, result, result > 0, "be above 0")
+    return result
+
+
+def size(name: str, value: Any) -> Array:
+    """A ratio or a norm: zero, or within the range over which the numerics hold."""
+    array = real_array(name, value)
+    require(name, array, array >= 0, "be 0 or more")
+    inside = (array == 0) | ((array >= SMALLEST) & (array <= LARGEST))
+    require(name, array, inside, f"be 0 or lie between {SMALLEST:g} and {LARGEST:g}")
+    return array
+
+
+def counts(name: str, value: Any, *, least: int = 0, most: int = 10**15) -> Array:
+    """Whole numbers within limits."""
+    array = real_array(name, value)
+    valid = (array >= least) & (array <= most) & (array == np.round(array))
+    require(name, array, valid, f"be a whole number from {least} to {most:,}")
+    return array.astype(np.int64)
+
+
+def count(name: str, value: Any, *, least: int = 0, most: int = 10**15) -> int:
+    """A single whole number within limits."""
+    return int(counts(name, number(name, value), least=least, most=most))
+
+
+def matrix(name: str, value: Any) -> Array:
+    """A table of finite numbers with one row per point."""
+    array = real_array(name, value)
+    if array.ndim != 2 or 0 in array.shape:
+        raise InputError(f"`{name}` must be a matrix with one row a point; got {array.shape}.")
+    return array
+
+
+def choice(name: str, value: Any, options: Any) -> None:
+    """Refuse a value that is not among the options."""
+    if value not in list(options):
+        raise InputError(f"`{name}` must be one of {', '.join(map(str, options))}; got {value!r}.")
+
+
+def at_most_one(**arguments: Any) -> str | None:
+    """The name of the one argument that is not None."""
+    given = [name for name, value in arguments.items() if value is not None]
+    if len(given) > 1:
+        names = " and ".join(f"`{name}`" for name in given)
+        raise InputError(f"{names} set the same thing; give only one of them.")
+    return given[0] if given else None
+
+
+def broadcast(**arrays: Array) -> tuple[Array, ...]:
+    """The arrays at their common shape."""
+    try:
+        result = np.broadcast_arrays(*arrays.values())
+    except ValueError:
+        shapes = ", ".join(f"`{name}` {array.shape}" for name, array in arrays.items())
+        raise InputError(
+            f"These shapes do not broadcast: {shapes}. For a grid, make one of them a column."
+        ) from None
+    require_points(result[0].size)
+    return tuple(result)
+
+
+def require_points(points: int, limit: int = MAX_POINTS) -> None:
+    """Refuse a sweep that is too long."""
+    if points > limit:
+        raise TooLargeError(
+            f"The sweep has {points:,} points and the limit is {limit:,}; split it or thin it."
+        )
+
+
+def memory_limit() -> float:
+    """Bytes this process may use: the least of the machine's, the container's and its own cap."""
+    if sys.platform == "win32":
+        return 16 * 2.0**30
+    import resource
+
+    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
+    limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
+    with suppress(OSError, ValueError):
+        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(limit for limit in limits if limit > 0)
+
+
+def require_memory(floats: float, what: str, remedy: str) -> None:
+    """Refuse, before allocating, a job that holds this many floats at its peak."""
+    needed = 8 * floats
+    if needed > 2**27 and needed > (limit := 0.8 * memory_limit()):
+        raise TooLargeError(
+            f"{what} needs about {needed / 2**30:,.1f} GiB of memory, and "
+            f"{limit / 2**30:,.1f} GiB can be used. {remedy}"
+        )

@@ -1,0 +1,25 @@
+"""What the library raises. Messages put argument names in backticks."""
+
+
+class SslTheoryError(Exception):
+    """Base of every error that the library raises on purpose."""
+
+
+class InputError(SslTheoryError, ValueError):
+    """An argument or a file is malformed or out of range."""
+
+
+class OutsideTheoryError(InputError):
+    """The input is well formed, but the result asked for does not cover it."""
+
+
+class TooLargeError(InputError):
+    """The job would pass a size limit, or not fit in memory."""
+
+
+class ConvergenceError(SslTheoryError, RuntimeError):
+    """An iteration stopped before it reached its tolerance."""
+
+
+class UnreachedWarning(UserWarning):
+    """Some nodes have no path to a label, so their predictions mean nothing."""

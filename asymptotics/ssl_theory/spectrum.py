@@ -1,0 +1,61 @@
+"""A model in the eigenbasis of its pooled covariance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import covariance as cov
+from ._arrays import EPS, Array
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Spectrum:
+    """All that the theory needs of a model, with the mean variance as the unit."""
+
+    values: Array  # distinct eigenvalues of C̄ = Σ ρ_k C_k, ascending
+    counts: Array  # their multiplicities
+    means: Array  # (p, K): the centered means in the eigenbasis, ordered as `values`
+    minor: int  # the class that adds less to C̄; the other's covariance follows by subtraction
+    minor_covariance: Array | None  # in the eigenbasis; None when the classes share C̄
+
+    def sum_by_value(self, array: Array, axis: int = 0) -> Array:
+        """Add up the coordinates that share an eigenvalue."""
+        if len(self.values) == array.shape[axis]:
+            return array
+        return np.add.reduceat(array, np.cumsum(self.counts) - self.counts, axis=axis)
+
+
+def decompose(means: Array, covariances: tuple[Array, ...], priors: Array, unit: float) -> Spectrum:
+    """Take the one eigendecomposition. `means` are centered, one a row."""
+    shared = covariances[0] is covariances[-1]
+    minor = int(np.argmin(priors * [cov.diagonal(c).sum() for c in covariances]))
+    if shared:
+        pooled = covariances[0]
+    else:
+        if covariances[0].ndim != covariances[1].ndim:
+            covariances = tuple(map(cov.dense, covariances))
+        pooled = priors[0] * covariances[0] + priors[1] * covariances[1]
+    own = None if shared else covariances[minor] / unit
+
+    if pooled.ndim == 1:
+        order = np.argsort(pooled)
+        values, coordinates, noise = pooled[order], means.T[order], 0.0
+        own = None if own is None else own[order]
+    else:
+        values, vectors = np.linalg.eigh(pooled)
+        coordinates = (means @ vectors).T
+        own = None if own is None else vectors.T @ own @ vectors
+        # Rounding splits a repeated eigenvalue and leaks the means into every direction.
+        noise = 8 * EPS * np.sqrt(len(values)) * values[-1]
+        values = np.where(values > noise, values, 0.0)
+        coordinates[np.abs(coordinates).max(axis=1) < 100 * EPS * np.abs(coordinates).max()] = 0
+
+    starts = np.flatnonzero(np.diff(values, prepend=-np.inf) > noise)
+    counts = np.diff(starts, append=len(values))
+    return Spectrum(
+        values=values[starts + counts // 2] / unit,
+        counts=counts,
+        means=coordinates / np.sqrt(unit),
+        minor=minor,
+        minor_covariance=own,
+    )

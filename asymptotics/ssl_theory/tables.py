@@ -1,0 +1,93 @@
+"""Results as flat tables: text for terminals, HTML for notebooks, frames for pandas."""
+
+import html
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row: TypeAlias = dict[str, Any]
+_PREVIEW = 40
+
+
+def rows_of(columns: Mapping[str, Any]) -> list[Row]:
+    """One row for each element of the broadcast columns."""
+    arrays = np.broadcast_arrays(*map(np.asarray, columns.values()))
+    lists = [array.ravel().tolist() for array in arrays]
+    return [dict(zip(columns, values, strict=True)) for values in zip(*lists, strict=True)]
+
+
+def keys_of(rows: Iterable[Row]) -> list[str]:
+    """Every key of the rows, in order of first appearance."""
+    return list({key: None for row in rows for key in row})
+
+
+def format_cell(value: Any, digits: int = 6) -> str:
+    """A value as people read it; a dash where it is undefined."""
+    if value is None:
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return "-" if math.isnan(value) else f"{value:.{digits}g}"
+    return str(value)
+
+
+def format_table(rows: Sequence[Row]) -> str:
+    """Aligned text with a header line."""
+    keys = keys_of(rows)
+    lines = [keys, *([format_cell(row.get(key)) for key in keys] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+class Tabular:
+    """A result that can be shown as rows."""
+
+    def to_rows(self) -> list[Row]:
+        """Flat dictionaries, with None for what is undefined."""
+        raise NotImplementedError
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The rows as a pandas data frame."""
+        import pandas as pd
+
+        return pd.DataFrame(self.to_rows())
+
+    def _preview(self) -> tuple[list[Row], str]:
+        rows = self.to_rows()
+        more = f"\n... {len(rows) - _PREVIEW:,} more rows" if len(rows) > _PREVIEW else ""
+        if len(rows) == 1:
+            return [{"quantity": key, "value": value} for key, value in rows[0].items()], more
+        return rows[:_PREVIEW], more
+
+    def __repr__(self) -> str:
+        rows, more = self._preview()
+        return f"{type(self).__name__}\n{format_table(rows)}{more}"
+
+    def _repr_html_(self) -> str:
+        rows, more = self._preview()
+        keys = keys_of(rows)
+
+        def line(tag: str, cells: Iterable[Any]) -> str:
+            inner = "".join(f"<{tag}>{html.escape(format_cell(cell))}</{tag}>" for cell in cells)
+            return f"<tr>{inner}</tr>"
+
+        body = "".join(line("td", map(row.get, keys)) for row in rows)
+        return f"<table>{line('th', keys)}{body}</table>{more}"
+
+
+@dataclass(frozen=True, repr=False)
+class Table(Tabular):
+    """Rows, and the remarks needed to read them."""
+
+    rows: list[Row]
+    notes: tuple[str, ...] = ()
+
+    def to_rows(self) -> list[Row]:
+        return self.rows

@@ -1,0 +1,87 @@
+"""The scores of two classes at a position (eqs. 14, 15 and 58), free of poles.
+
+With D = 1 − q/c_u, L = (q/ξ²)(1 − θ)²/c_l and N = (θ/ξ)² + s/ξ² + L, those equations read
+
+    e² = ϱ u² N/D,    ϱm²/e² = (θ/ξ)² D/N,    σ_k²/e² = (s_k/ξ² + L) D/N + q/c_u,
+
+where u = 2c_l ξ/(c_u(1 − θ)). The ratio D/N is called `weight` below.
+"""
+
+import numpy as np
+
+from .._arrays import EPS, Array
+from .._roots import find_root
+from ..scores import BinaryScores
+from .resolvent import HIGHEST, LOWEST, Resolvent, Sums
+
+
+def label_noise(sums: Sums, c_l: Array) -> Array:
+    """L."""
+    return sums.noise * sums.slack**2 / c_l
+
+
+def power(sums: Sums, c_l: Array) -> Array:
+    """N."""
+    return sums.signal**2 + sums.spread + label_noise(sums, c_l)
+
+
+def _amplitude(resolvent: Resolvent, sums: Sums, c_l: Array, c_u: Array) -> Array:
+    """√ϱ |u|."""
+    return 2 * np.sqrt(resolvent.rho) * (c_l / c_u) * np.abs(sums.xi) / sums.slack
+
+
+def unit_scores(
+    resolvent: Resolvent, sums: Sums, weight: Array, noise: Array, rest: Array
+) -> BinaryScores:
+    """Scores of mean square 1, given D/N, L and the variance that does not scale with D/N."""
+    rho1, rho2 = resolvent.priors
+    gap = sums.signal * np.sqrt(weight / resolvent.rho)
+    variances = (resolvent.class_spread(sums) + noise) * weight + rest
+    return BinaryScores(gap[:, None] * [-rho2, rho1], np.sqrt(variances).T)
+
+
+def at_position(
+    resolvent: Resolvent, sums: Sums, c_l: Array, c_u: Array
+) -> tuple[Array, BinaryScores]:
+    """e, and the scores over e."""
+    load = np.minimum(sums.q / c_u, 1 - EPS)
+    weight = (1 - load) / power(sums, c_l)
+    e = _amplitude(resolvent, sums, c_l, c_u) / np.sqrt(weight)
+    return e, unit_scores(resolvent, sums, weight, label_noise(sums, c_l), load)
+
+
+def from_norm(resolvent: Resolvent, e: Array, c_l: Array, c_u: Array) -> Array:
+    """The position of ξ_e, for e > 0: the root of ϱu²N/e² + q/c_u = 1."""
+
+    def excess(x: Array, e: Array, c_l: Array, c_u: Array) -> Array:
+        sums = resolvent.sums(x)
+        log_u = np.log(2 * c_l / (c_u * e)) - np.log(sums.slack)
+        scores = 2 * log_u + np.log(resolvent.rho * power(sums, c_l))
+        return 2 * np.log(sums.xi) + np.logaddexp(scores, np.log(sums.noise / c_u))
+
+    return find_root(excess, LOWEST, HIGHEST, e, c_l, c_u)
+
+
+def at_norm(resolvent: Resolvent, x: Array, e: Array, c_l: Array, c_u: Array) -> BinaryScores:
+    """The scores over e at ξ_e.
+
+    D/N is taken from e, since D itself is lost to rounding near q = c_u. Once ξ stands at
+    the cap 1/λ₀, whatever e asks beyond is noise along the norm coordinate.
+    """
+    sums = resolvent.sums(x)
+    total, load = power(sums, c_l), sums.q / c_u
+    amplitude = _amplitude(resolvent, sums, c_l, c_u)
+    weight = np.where(e > 0, (amplitude / np.where(e > 0, e, 1.0)) ** 2, 1 / total)
+    beyond = np.where(x == HIGHEST, np.maximum(1 - load - total * weight, 0.0), 0.0)
+    rest = load + resolvent.norm_shares[:, None] * beyond
+    return unit_scores(resolvent, sums, weight, label_noise(sums, c_l), rest)
+
+
+def without_labels(resolvent: Resolvent, c: Array) -> BinaryScores:
+    """The limit e → ∞, or c_l → 0: the top eigenvector of Ŵ for c points per dimension."""
+    sums = resolvent.sums(np.array([HIGHEST]))
+    if not resolvent.has_xi_m:
+        return BinaryScores(np.zeros((len(c), 2)), np.ones((len(c), 2)))
+    load = sums.q / np.maximum(c, sums.q)
+    weight = (1 - load) / (sums.signal**2 + sums.spread)
+    return unit_scores(resolvent, sums, weight, np.zeros(1), load)

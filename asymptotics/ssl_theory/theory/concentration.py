@@ -1,0 +1,92 @@
+"""Distance concentration (Proposition 1), and how far a model strains Assumption 1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._arrays import Array
+from ..covariance import quadratic_form
+from ..kernels import KernelLike
+from ..mixture import Mixture
+from ..tables import Row, Tabular
+from .branches import expand, require_model
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Concentration(Tabular):
+    """The law of ‖x_i − x_j‖²/p. Entry [a, b] is for one point of class a and one of b."""
+
+    tau: float
+    mean: Array
+    deviation: Array
+    effective_dimension: float  # (tr C)²/tr C², at its least over the classes
+    trace_gap: float  # |t|/τ
+    shape_gap: float  # tr(C₁ − C₂)²/(τ²√p)
+
+    def to_rows(self) -> list[Row]:
+        row: Row = {"tau": self.tau}
+        for a, b in zip(*np.triu_indices(len(self.mean)), strict=True):
+            row[f"distance_mean_{a + 1}_{b + 1}"] = float(self.mean[a, b])
+            row[f"distance_deviation_{a + 1}_{b + 1}"] = float(self.deviation[a, b])
+        strain = ("effective_dimension", "trace_gap", "shape_gap")
+        return [row | {name: getattr(self, name) for name in strain}]
+
+
+def distance_concentration(model: Mixture) -> Concentration:
+    """τ, and the exact mean and deviation of the distances at the model's own p."""
+    require_model(model)
+    classes, p, unit, products = model.n_classes, model.p, model.unit, model.trace_products
+    mean, variance = np.empty((2, classes, classes))
+    for a, b in zip(*np.triu_indices(classes), strict=True):
+        d = (model.means[a] - model.means[b]) / np.sqrt(unit)
+        i, j = min(a, 1), min(b, 1)
+        square = p * (products[i, i] + 2 * products[i, j] + products[j, j])  # tr S²
+        along = sum(quadratic_form(model.covariances[k], d) for k in (a, b)) / unit
+        mean[a, b] = mean[b, a] = model.variances[[a, b]].sum() + unit * (d @ d) / p
+        variance[a, b] = variance[b, a] = (2 * square + 4 * along) / p**2
+    return Concentration(
+        tau=model.tau, mean=mean, deviation=unit * np.sqrt(variance), **_strain(model)
+    )
+
+
+def _strain(model: Mixture) -> dict[str, float]:
+    products, traces = model.trace_products, model.variances[[0, -1]] / model.unit
+    noisy = traces > 1e-100
+    difference = max(products[0, 0] - 2 * products[0, 1] + products[1, 1], 0.0)
+    return {
+        "effective_dimension": model.p * min(traces[noisy] ** 2 / products.diagonal()[noisy]).item(),
+        "trace_gap": abs(model.t) / model.tau,
+        "shape_gap": float(difference * np.sqrt(model.p) / 4),
+    }
+
+
+def strain_notes(
+    model: Mixture, *, n_l: float | None = None, n_u: float | None = None, kernel: KernelLike = None
+) -> list[str]:
+    """Sentences on each way in which the limit may be a poor guide to this finite problem."""
+    strain, near, notes = _strain(model), expand(model, kernel), []
+    if (dimension := strain["effective_dimension"]) < 20:
+        notes.append(
+            f"The effective dimension is only {dimension:.3g}, and the theory is a limit of high "
+            "dimension; check by simulation."
+        )
+    if strain["trace_gap"] > 2 or strain["shape_gap"] > 2:
+        notes.append(
+            "The covariances differ more than Assumption 1 allows, so these figures may be far "
+            "off; check by simulation."
+        )
+    elif not model.shared_covariance:
+        notes.append(
+            "With unequal covariances the limit is reached slowly: expect gaps of a few points "
+            "at p = 100."
+        )
+    if 2 * near.b * model.tau * np.sqrt(2 / dimension) > 1 and dimension >= 20:
+        notes.append(
+            "The kernel is too narrow for the spread of these distances, so these figures may be "
+            "far off; the default kernel adapts to the data's units."
+        )
+    if n_l and n_l * model.priors.min() < 10:
+        notes.append("A class has fewer than 10 labels, so single runs will scatter widely.")
+    if n_u and n_u < 20:
+        notes.append("With fewer than 20 unlabelled points, single runs will scatter widely.")
+    return notes

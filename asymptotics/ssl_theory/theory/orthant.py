@@ -1,0 +1,69 @@
+"""How often each entry of a Gaussian vector is the largest."""
+
+from functools import lru_cache
+
+import numpy as np
+from scipy import special
+
+from .._arrays import Array, in_blocks
+
+_BLOCK_FLOATS = 2**19
+
+
+@lru_cache(maxsize=8)
+def _points(dimension: int, count: int) -> Array:
+    """Fixed Sobol points, so that the same call gives the same digits."""
+    from scipy.stats import qmc
+
+    return qmc.Sobol(max(dimension, 1), rng=0).random(count).T
+
+
+def _log_orthant(means: Array, covariances: Array, count: int) -> Array:
+    """log P(y > 0) for a stack of Gaussians y, by Genz's separation of variables.
+
+    The first variable is integrated exactly and in logarithms, so the result keeps its
+    relative accuracy however rare that first event is.
+    """
+    dimension = means.shape[1]
+    factors = np.linalg.cholesky(covariances)
+    pivots = np.diagonal(factors, axis1=1, axis2=2)
+    factors, limits = factors / pivots[:, :, None], means / pivots
+    points = _points(dimension - 1, count)
+    log_first = special.log_ndtr(limits[:, :1])
+    draws = np.empty((len(means), dimension, count))
+    draws[:, 0] = special.ndtri_exp(log_first + np.log(points[0]))
+    product = np.ones((len(means), count))
+    for i in range(1, dimension):
+        chance = special.ndtr(limits[:, i, None] - (factors[:, i, None, :i] @ draws[:, :i])[:, 0])
+        product *= chance
+        if i < dimension - 1:
+            draws[:, i] = special.ndtri(np.maximum(chance * points[i], 1e-300))
+    return log_first[:, 0] + np.log(np.maximum(product.mean(axis=1), 1e-300))
+
+
+def log_mistakes(means: Array, covariance: Array, count: int) -> Array:
+    """Entry [n, k, j]: log P(score j is largest) under N(means[n, k], covariance[n]), j ≠ k.
+
+    Score j must beat every other. Beating k, the rare event, is taken first.
+    """
+    stack, classes = means.shape[:2]
+    true, called = np.nonzero(~np.eye(classes, dtype=bool))
+    everyone = np.broadcast_to(np.arange(classes), (len(true), classes))
+    others = everyone[(everyone != true[:, None]) & (everyone != called[:, None])]
+    rivals = np.column_stack([true, others.reshape(len(true), -1)])
+
+    def block(index: Array) -> Array:
+        n, pair = np.divmod(index[:, None], len(true))
+        k, j, rest = true[pair], called[pair], rivals[pair[:, 0]]
+        cross = covariance[n, j, rest]
+        joint = covariance[n[:, :, None], rest[:, :, None], rest[:, None, :]]
+        joint += covariance[n, j, j][:, :, None] - cross[:, :, None] - cross[:, None, :]
+        # Scores may vary in one direction far more than in the others.
+        joint[:, *np.diag_indices(classes - 1)] *= 1 + 1e-13
+        return _log_orthant(means[n, k, j] - means[n, k, rest], joint, count)
+
+    rows = _BLOCK_FLOATS // (classes * max(count, classes))
+    result = np.full((stack, classes, classes), -np.inf)
+    logs = in_blocks(block, rows, np.arange(stack * len(true)))
+    result[:, true, called] = logs.reshape(stack, len(true))
+    return result
