@@ -20,3 +20,8 @@ from .theory.laplacian import predict_laplacian
 from .theory.methods import compare_methods
 from .theory.precise import bayes_to_digits
 from .theory.spectral import predict_spectral
+from .planning import plan
+from .simulation import simulate
+from . import empirical
+from .estimation import Estimate, estimate_mixture
+from .files import load_model, read_array, read_dataset, save_model

@@ -59,7 +59,7 @@ class Mixture(Tabular):
             spreads = _class_covariances(covariances, classes, p)
         object.__setattr__(self, "means", frozen(centers.copy()))
         object.__setattr__(self, "covariances", spreads)
-        object.__setattr__(self, "priors", frozen(_priors(priors, classes)))
+        object.__setattr__(self, "priors", frozen(checked_priors(priors, classes)))
         if not 1e-100 <= self.unit <= 1e100:
             raise InputError(
                 f"`covariance` has mean variance {self.unit:g}; it must lie between 1e-100 and "
@@ -196,7 +196,8 @@ def _class_covariances(given: Sequence[ArrayLike], classes: int, p: int) -> tupl
     return spreads
 
 
-def _priors(given: ArrayLike | None, classes: int) -> Array:
+def checked_priors(given: ArrayLike | None, classes: int) -> Array:
+    """Positive shares that sum to 1; equal ones by default."""
     if given is None:
         return np.full(classes, 1 / classes)
     priors = check.real_array("priors", given)

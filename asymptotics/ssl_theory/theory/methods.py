@@ -55,7 +55,7 @@ def predict(
 
 
 def for_each_method(
-    compute: Callable[[str], T], methods: Iterable[str] | None
+    compute: Callable[[str], T], methods: Iterable[str] | None, among: Iterable[str] = METHODS
 ) -> tuple[dict[str, T], dict[str, str]]:
     """What `compute` gives for each method, and why it refused the others.
 
@@ -63,7 +63,7 @@ def for_each_method(
     """
     results, missing = {}, {}
     named = [methods] if isinstance(methods, str) else list(methods or ())
-    for method in named or METHODS:
+    for method in named or among:
         try:
             results[method] = compute(method)
         except OutsideTheoryError as reason:

@@ -57,28 +57,31 @@ class MulticlassResolvent(Resolvent):
 
 
 def _moments(resolvent: MulticlassResolvent, x: Array, c_l: Array, c_u: Array) -> Array:
-    """A over c_l ξ/c_u, and V(1 − q/c_u) over its square, stacked on the second axis."""
+    """A over c_l ξ/c_u, and a root of V(1 − q/c_u) on that scale, stacked on the second axis."""
     priors, classes = resolvent.priors, len(resolvent.priors)
     targets = np.eye(classes) - priors
     diagonal, xi = resolvent.diagonal(x), resolvent.xi(x)[:, None, None]
     noise = ((diagonal * resolvent.values) ** 2 @ resolvent.shares)[:, None, None]
     signal = resolvent.gram(diagonal) * priors
-    spread = priors[:, None] * resolvent.gram(diagonal**2 * resolvent.values) * priors
+    sizes, axes = np.linalg.eigh(resolvent.gram(diagonal**2 * resolvent.values))
     gain = np.linalg.solve(np.eye(classes) - xi * signal, targets[None])
-    means = signal @ gain
-    variance = gain.mT @ spread @ gain + noise / c_l[:, None, None] * (targets.T * priors) @ targets
-    variance += xi**2 * noise / c_u[:, None, None] * (means.mT * priors) @ means
-    return np.stack([means, variance], axis=1)
+    means, root_priors = signal @ gain, np.sqrt(priors)[:, None]
+    parts = [  # V's three terms are these, each transposed times itself
+        np.sqrt(np.maximum(sizes, 0))[:, :, None] * axes.mT @ (priors[:, None] * gain),
+        np.sqrt(noise / c_l[:, None, None]) * root_priors * targets,
+        np.sqrt(noise / c_u[:, None, None]) * xi * root_priors * means,
+    ]
+    return np.stack([means, np.linalg.qr(np.concatenate(parts, axis=1), mode="r").mT], axis=1)
 
 
 def _law(resolvent: MulticlassResolvent, x: Array, c_l: Array, c_u: Array) -> tuple[Array, ...]:
-    """A and V on a common scale, e² on that scale, and the factor that restores it."""
+    """A and a root of V on a common scale, e² on that scale, and the factor that restores it."""
     moments = in_blocks(lambda *a: _moments(resolvent, *a), resolvent.block_rows, x, c_l, c_u)
     sums = Resolvent.sums(resolvent, x)
     room = np.maximum(1 - sums.q / c_u, EPS)
-    means, variance = moments[:, 0], moments[:, 1] / room[:, None, None]
-    square = 2 * ((means**2).sum(axis=2) @ resolvent.priors + np.trace(variance, axis1=1, axis2=2))
-    return means, variance, square, np.abs(sums.xi) * c_l / c_u
+    means, root = moments[:, 0], moments[:, 1] / np.sqrt(room)[:, None, None]
+    square = 2 * ((means**2).sum(axis=2) @ resolvent.priors + (root**2).sum(axis=(1, 2)))
+    return means, root, square, np.abs(sums.xi) * c_l / c_u
 
 
 def _count(classes: int, work: float, least: int) -> int:
@@ -90,10 +93,10 @@ def at_position(
     resolvent: MulticlassResolvent, x: Array, c_l: Array, c_u: Array
 ) -> tuple[Array, MulticlassScores]:
     """e, with e²/2 = ‖F_u‖²/n_u, and the scores over e."""
-    means, variance, square, factor = _law(resolvent, x, c_l, c_u)
-    means, variance = means / np.sqrt(square)[:, None, None], variance / square[:, None, None]
-    mistakes = orthant.log_mistakes(means, variance, _count(len(resolvent.priors), 1.1e6, 128))
-    return factor * np.sqrt(square), MulticlassScores(means, variance, mistakes)
+    means, root, square, factor = _law(resolvent, x, c_l, c_u)
+    means, root = (array / np.sqrt(square)[:, None, None] for array in (means, root))
+    mistakes = orthant.log_mistakes(means, root, _count(len(resolvent.priors), 1.1e6, 128))
+    return factor * np.sqrt(square), MulticlassScores(means, root @ root.mT, mistakes)
 
 
 def from_norm(resolvent: MulticlassResolvent, e: Array, c_l: Array, c_u: Array) -> Array:
@@ -122,8 +125,8 @@ def best_position(resolvent: MulticlassResolvent, c_l: Array, c_u: Array, limit:
         return np.minimum(-np.logaddexp(-end, np.logaddexp(0, -end) - step), LAST)
 
     def log_error(step: Array, end: Array, c_l: Array, c_u: Array) -> Array:
-        means, variance, *_ = _law(resolvent, position(step, end), c_l, c_u)
-        mistakes = orthant.log_mistakes(means, variance, count)
+        means, root, *_ = _law(resolvent, position(step, end), c_l, c_u)
+        mistakes = orthant.log_mistakes(means, root, count)
         return special.logsumexp(mistakes, axis=(1, 2), b=resolvent.priors[:, None])
 
     def search(end: Array, c_l: Array, c_u: Array) -> Array:

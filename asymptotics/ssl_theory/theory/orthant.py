@@ -18,15 +18,16 @@ def _points(dimension: int, count: int) -> Array:
     return qmc.Sobol(max(dimension, 1), rng=0).random(count).T
 
 
-def _log_orthant(means: Array, covariances: Array, count: int) -> Array:
-    """log P(y > 0) for a stack of Gaussians y, by Genz's separation of variables.
+def _log_orthant(means: Array, roots: Array, count: int) -> Array:
+    """log P(y > 0) for a stack of y ~ N(mean, root rootᵀ), by Genz's separation of variables.
 
     The first variable is integrated exactly and in logarithms, so the result keeps its
     relative accuracy however rare that first event is.
     """
     dimension = means.shape[1]
-    factors = np.linalg.cholesky(covariances)
-    pivots = np.diagonal(factors, axis1=1, axis2=2)
+    factors = np.linalg.qr(roots.mT, mode="r").mT
+    pivots = np.maximum(np.abs(np.diagonal(factors, axis1=1, axis2=2)), 1e-150)
+    factors = factors * np.sign(np.diagonal(factors, axis1=1, axis2=2))[:, None, :]
     factors, limits = factors / pivots[:, :, None], means / pivots
     points = _points(dimension - 1, count)
     log_first = special.log_ndtr(limits[:, :1])
@@ -41,10 +42,11 @@ def _log_orthant(means: Array, covariances: Array, count: int) -> Array:
     return log_first[:, 0] + np.log(np.maximum(product.mean(axis=1), 1e-300))
 
 
-def log_mistakes(means: Array, covariance: Array, count: int) -> Array:
-    """Entry [n, k, j]: log P(score j is largest) under N(means[n, k], covariance[n]), j ≠ k.
+def log_mistakes(means: Array, root: Array, count: int) -> Array:
+    """Entry [n, k, j]: log P(score j is largest) under N(means[n, k], root[n] root[n]ᵀ), j ≠ k.
 
-    Score j must beat every other. Beating k, the rare event, is taken first.
+    Score j must beat every other. Beating k, the rare event, is taken first. The covariance
+    comes as a root because near θ = 1 its eigenvalues span more digits than a float holds.
     """
     stack, classes = means.shape[:2]
     true, called = np.nonzero(~np.eye(classes, dtype=bool))
@@ -55,12 +57,7 @@ def log_mistakes(means: Array, covariance: Array, count: int) -> Array:
     def block(index: Array) -> Array:
         n, pair = np.divmod(index[:, None], len(true))
         k, j, rest = true[pair], called[pair], rivals[pair[:, 0]]
-        cross = covariance[n, j, rest]
-        joint = covariance[n[:, :, None], rest[:, :, None], rest[:, None, :]]
-        joint += covariance[n, j, j][:, :, None] - cross[:, :, None] - cross[:, None, :]
-        # Scores may vary in one direction far more than in the others.
-        joint[:, *np.diag_indices(classes - 1)] *= 1 + 1e-13
-        return _log_orthant(means[n, k, j] - means[n, k, rest], joint, count)
+        return _log_orthant(means[n, k, j] - means[n, k, rest], root[n, j] - root[n, rest], count)
 
     rows = _BLOCK_FLOATS // (classes * max(count, classes))
     result = np.full((stack, classes, classes), -np.inf)

@@ -1,0 +1,25 @@
+"""Samples, graphs and small solvers that check the theory. They never import it."""
+
+from .centered import solve_centered
+from .graphs import block_model, kernel_graph, knn_graph
+from .laplacian import solve_eigenvector, solve_iterated_laplacian, solve_laplacian
+from .linear import solve_message_passing, solve_whitened
+from .problem import Solution
+from .sampling import Sample, sample_mixture
+from .spectral import solve_spectral
+
+__all__ = [
+    "Sample",
+    "Solution",
+    "block_model",
+    "kernel_graph",
+    "knn_graph",
+    "sample_mixture",
+    "solve_centered",
+    "solve_eigenvector",
+    "solve_iterated_laplacian",
+    "solve_laplacian",
+    "solve_message_passing",
+    "solve_spectral",
+    "solve_whitened",
+]

@@ -1,0 +1,107 @@
+"""Centered regularization (Mai & Couillet, Algorithm 1)."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import linalg, optimize
+
+from .. import _checks as check
+from .._arrays import Array, plain
+from ..errors import InputError
+from .graphs import Weights
+from .lanczos import Operator, ShiftedSolver, multiply, top_eigenpairs
+from .problem import Problem, Solution, checked_weights
+
+DEFAULT_FACTOR = 1.05
+PAPER_FACTORS = 1 + 10 ** np.linspace(-3, 3, 61)
+
+
+def centered_operator(weights: Weights, keep: Array | float = 1.0) -> Operator:
+    """v ↦ PWPv on the nodes in `keep`, without forming Ŵ."""
+
+    def apply(rows: Array) -> Array:
+        image = multiply(weights, rows - rows.mean(axis=1, keepdims=True))
+        image -= image.mean(axis=1, keepdims=True)
+        image *= keep
+        return image
+
+    return apply
+
+
+def solve_centered(
+    weights: Weights,
+    labelled: ArrayLike,
+    labels: ArrayLike,
+    *,
+    alpha: ArrayLike | None = None,
+    alpha_factor: ArrayLike | None = None,
+    e: float | None = None,
+    tolerance: float = 1e-10,
+) -> Solution:
+    """Scores f_u = (αI − Ŵ_uu)⁻¹ Ŵ_ul f_l on dense or sparse weights (eq. 12).
+
+    Give `alpha`; or `alpha_factor`, which multiplies λ_max(Ŵ_uu) and is 1.05 by default; or `e`,
+    the root mean square of the unlabelled scores. A whole array of α costs about one solve.
+    α = ∞ and e = 0 give the limit of αf_u. `tolerance` bounds the relative residual.
+    """
+    name = check.at_most_one(alpha=alpha, alpha_factor=alpha_factor, e=e) or "alpha_factor"
+    tolerance = check.positive("tolerance", tolerance)
+    weights = checked_weights(weights, signed=True)
+    problem = Problem(weights.shape[0], labelled, labels, weights)
+    operator = centered_operator(weights, problem.free)
+    rhs = operator(problem.targets)
+    if e is not None:
+        e = float(check.size("e", check.number("e", e)))
+        if e == 0:
+            return problem.solution(rhs, np.inf)
+
+    top = _top_eigenvalue(operator, problem.free)
+    if e is not None:
+        solver, found = _match_norm(operator, rhs, top, e * np.sqrt(problem.free.sum()), tolerance)
+        return problem.solution(solver.solve(np.array([found]))[0], found)
+
+    given = alpha if alpha is not None else DEFAULT_FACTOR if alpha_factor is None else alpha_factor
+    values = check.real_array(name, given, infinite=True)
+    with np.errstate(invalid="ignore"):
+        alphas = values if name == "alpha" else values * top
+    bound = f"lambda_max(W_uu centered) = {top:.10g}"
+    rule = f"exceed {bound}" if name == "alpha" else f"put alpha above {bound}"
+    check.require(name, values, alphas > top + 1e-12 * abs(top), rule)
+    check.require_memory(4.0 * alphas.size * rhs.size, "This grid of alpha", "Split it.")
+    columns, finite = np.empty((*alphas.shape, *rhs.shape)), np.isfinite(alphas)
+    columns[~finite] = rhs
+    if finite.any():
+        columns[finite] = ShiftedSolver(operator, rhs, alphas.min(), tolerance).solve(alphas[finite])
+    return problem.solution(columns, plain(alphas))
+
+
+def _top_eigenvalue(operator: Operator, free: Array) -> float:
+    """λ_max(Ŵ_uu), to about twice the digits of the eigenvector."""
+    index = np.flatnonzero(free)
+
+    def block(rows: Array) -> Array:
+        padded = np.zeros((len(rows), len(free)))
+        padded[:, index] = rows
+        return operator(padded)[:, index]
+
+    return float(top_eigenpairs(block, len(index))[0][0])
+
+
+def _match_norm(
+    operator: Operator, rhs: Array, top: float, norm: float, tolerance: float
+) -> tuple[ShiftedSolver, float]:
+    """The α at which the scores have this norm (eq. 13), and a solver good for it."""
+    farthest = 2 * linalg.norm(rhs) / norm  # since ‖f_u‖ ≤ ‖rhs‖/(α − λ_max)
+    gap = farthest / 50
+    while gap > 1e-11 * abs(top):
+        solver = ShiftedSolver(operator, rhs, top + gap, tolerance)
+
+        def excess(log_gap: float, solver: ShiftedSolver = solver) -> float:
+            return np.log(linalg.norm(solver.coefficients(top + np.exp(log_gap))) / norm)
+
+        if excess(np.log(gap)) > 0:
+            return solver, top + np.exp(optimize.brentq(excess, np.log(gap), np.log(farthest)))
+        gap /= 100
+    raise InputError(
+        f"No alpha above lambda_max(W_uu centered) = {top:.10g} gives scores as large as `e`. "
+        "Use a smaller `e`; its limit is solve_spectral."
+    )

@@ -1,0 +1,136 @@
+"""Laplacian regularization, plain and iterated, and the eigenvector method."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import linalg
+
+from .. import _checks as check
+from .._arrays import Array
+from ..errors import ConvergenceError
+from .graphs import Weights
+from .lanczos import ShiftedSolver, multiply, top_eigenpairs
+from .problem import Problem, Solution, checked_weights
+
+PAPER_EXPONENTS = np.linspace(-2, 0, 101)
+
+
+def _degrees(weights: Weights) -> Array:
+    """Degrees, with 1 for an isolated node so that it can be divided by."""
+    degrees = multiply(weights, np.ones((1, weights.shape[0])))[0]
+    return np.where(degrees > 0, degrees, 1.0)
+
+
+def solve_laplacian(
+    weights: Weights, labelled: ArrayLike, labels: ArrayLike, *, a: ArrayLike = -1.0
+) -> Solution:
+    """Scores f_u = −L_uu⁻¹ L_ul f_l with L = I − D^(−1−a) W D^a (Mai & Couillet, eqs. 5 and 6).
+
+    a = −1 is the random walk of Theorem 2, −½ the symmetric Laplacian and 0 the standard one.
+    `a` may be an array.
+    """
+    exponents = check.real_array("a", a)
+    check.require("a", exponents, np.abs(exponents) <= 10, "lie between -10 and 10")
+    weights = checked_weights(weights, signed=False)
+    problem, degrees = Problem(weights.shape[0], labelled, labels, weights), _degrees(weights)
+    check.require_memory(8.0 * exponents.size * problem.targets.size, "This grid of a", "Split it.")
+    scale = degrees**-0.5
+    kept = scale * problem.free
+
+    def operator(rows: Array) -> Array:
+        return multiply(weights, rows * scale) * kept
+
+    # In g = D^(a + ½) f every a has the same symmetric system.
+    change = (degrees / degrees.mean()) ** (exponents[..., None, None] + 0.5)
+    sources = change * problem.targets
+    # The sources are smooth in a, so a long grid of them spans few directions.
+    mix, sizes, directions = linalg.svd(sources.reshape(-1, problem.n)[:, problem.labelled], False)
+    rank = np.count_nonzero(sizes > 1e-13 * sizes[0])
+    rhs = np.zeros((rank, problem.n))
+    rhs[:, problem.labelled] = directions[:rank]
+    solved = ShiftedSolver(operator, operator(rhs), 1.0, 1e-12).solve(np.ones(1))[0]
+    return problem.solution(((mix * sizes)[:, :rank] @ solved).reshape(sources.shape) / change)
+
+
+def smoothest_modes(weights: Weights, problem: Problem, count: int) -> tuple[Array, Array]:
+    """The least eigenvalues of I − D^(−½) W D^(−½), and their eigenvectors as rows.
+
+    Unreached nodes are left out. The first mode is the trivial one, along √d.
+    """
+    reached = np.delete(np.arange(problem.n), problem.unreached)
+    n, count = len(reached), min(count, len(reached))
+    check.require_memory(
+        6.0 * n * (n if count > n // 20 else count + 20),
+        f"Finding {count:,} eigenvectors on {n:,} nodes",
+        "Use a smaller graph.",
+    )
+    part = weights if n == problem.n else weights[reached][:, reached]
+    root = np.sqrt(_degrees(part))
+    trivial = root / linalg.norm(root)
+
+    def operator(rows: Array) -> Array:  # the trivial mode is moved below all others
+        return multiply(part, rows / root) / root - 3 * np.outer(rows @ trivial, trivial)
+
+    values, vectors = top_eigenpairs(operator, n, count - 1)
+    modes = np.zeros((count, problem.n))
+    modes[0, reached], modes[1:, reached] = trivial, vectors
+    return np.concatenate([[0.0], 1 - values]), modes
+
+
+def solve_eigenvector(
+    weights: Weights, labelled: ArrayLike, labels: ArrayLike, *, s: ArrayLike
+) -> Solution:
+    """Least squares on the `s` smoothest non-trivial eigenvectors (Belkin & Niyogi).
+
+    The trivial eigenvector serves as the intercept. `s` may be an array.
+    """
+    weights = checked_weights(weights, signed=False)
+    problem = Problem(weights.shape[0], labelled, labels, weights)
+    sizes = check.counts("s", s, least=1, most=problem.n - len(problem.unreached) - 1)
+    modes, known = smoothest_modes(weights, problem, sizes.max() + 1)[1], problem.labelled
+    columns = [
+        linalg.lstsq(basis[:, known].T, problem.targets[:, known].T)[0].T @ basis
+        for basis in (modes[: size + 1] for size in sizes.flat)
+    ]
+    return problem.solution(np.reshape(columns, sizes.shape + problem.targets.shape))
+
+
+def solve_iterated_laplacian(
+    weights: Weights, labelled: ArrayLike, labels: ArrayLike, *, m: ArrayLike
+) -> Solution:
+    """Minimise fᵀLᵐf under the labels, with L the symmetric Laplacian (Zhou & Belkin).
+
+    It takes all eigenvectors, so time is cubic in the nodes. `m` may be an array.
+    """
+    powers = check.real_array("m", m)
+    check.require("m", powers, powers > 0, "be above 0")
+    weights = checked_weights(weights, signed=False)
+    problem = Problem(weights.shape[0], labelled, labels, weights)
+    values, modes = smoothest_modes(weights, problem, problem.n)
+    known = problem.labelled
+    columns = [
+        smoothest_fit(values, modes, power, known, problem.targets[:, known])
+        for power in powers.flat
+    ]
+    return problem.solution(np.reshape(columns, powers.shape + problem.targets.shape))
+
+
+def smoothest_fit(values: Array, modes: Array, power: float, known: Array, targets: Array) -> Array:
+    """The combinations of the modes that meet each row of targets with least Σ λᵐ coefficient².
+
+    It is a least-norm problem in the modes scaled by λ^(−m/2), whose conditioning is the square
+    root of that of the Green's function.
+    """
+    free = values <= 1e-12 * values.max()
+    lengths = (values[~free] / values[~free].min()) ** (-power / 2)
+    # Modes without energy absorb what they can; the rest must meet what is left.
+    fixed = modes[free][:, known]
+    left = linalg.null_space(fixed).T if free.any() else np.eye(len(known))
+    basis, triangle = linalg.qr(lengths[:, None] * modes[~free][:, known] @ left.T, mode="economic")
+    pivots = np.abs(triangle.diagonal())
+    if len(pivots) and pivots.min() <= 1e-12 * pivots.max():
+        raise ConvergenceError(f"The power {power:g} makes the system singular; use a lower one.")
+    least = basis @ linalg.solve_triangular(triangle, left @ targets.T, trans="T")
+    fit = (least.T * lengths) @ modes[~free]
+    if free.any():
+        fit += linalg.lstsq(fixed.T, (targets - fit[:, known]).T)[0].T @ modes[free]
+    return fit

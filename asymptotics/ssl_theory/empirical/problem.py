@@ -1,0 +1,131 @@
+"""What every solver takes and returns: checked weights, labels and scores."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import linalg, sparse
+from scipy.sparse import csgraph
+
+from .._arrays import Array, Values, plain
+from ..errors import InputError, UnreachedWarning
+from ..labels import checked_indices, encode
+from ..tables import Row, Tabular, rows_of
+from .graphs import Weights
+
+
+def checked_weights(weights: Weights, *, signed: bool) -> Weights:
+    """The weights as a float matrix that is square, finite, symmetric and, if asked, ≥ 0."""
+    try:
+        if sparse.issparse(weights):
+            weights = sparse.csr_array(weights, dtype=float)
+        else:
+            weights = np.ascontiguousarray(weights, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError("`weights` must be a numpy matrix or a scipy sparse matrix.") from None
+    if weights.ndim != 2 or weights.shape[0] != weights.shape[1] or weights.shape[0] < 2:
+        raise InputError(f"`weights` must be a square matrix; got shape {weights.shape}.")
+    # One product from each side finds any NaN or asymmetry without a copy of the matrix.
+    probe = np.random.default_rng(0).standard_normal(weights.shape[0])
+    with np.errstate(invalid="ignore", over="ignore"):
+        left, right = probe @ weights, weights @ probe
+    if not np.isfinite(right).all():
+        raise InputError(f"`weights` holds NaN or infinity in row {np.isfinite(right).argmin()}.")
+    if (gap := np.abs(left - right)).max() > 1e-6 * np.abs(right).max():
+        raise InputError(
+            f"`weights` is not symmetric: row and column {gap.argmax()} differ. "
+            "Pass (W + W.T) / 2, or the elementwise maximum of W and W.T."
+        )
+    if not signed and (lowest := weights.min()) < 0:
+        raise InputError(
+            f"`weights` holds the negative value {lowest:.4g}, which Laplacian methods cannot "
+            "take; solve_centered can."
+        )
+    return weights
+
+
+def unreached_nodes(weights: Weights, labelled: Array) -> Array:
+    """The nodes that no path joins to a label."""
+    if not sparse.issparse(weights) and weights[labelled[:20]].any(axis=0).all():
+        return np.empty(0, dtype=int)
+    # The matrix is symmetric, and "strong" components spare scipy a transpose.
+    component = csgraph.connected_components(sparse.csr_array(weights != 0), connection="strong")[1]
+    return np.flatnonzero(~np.isin(component, component[labelled]))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution(Tabular):
+    """Scores and classes of all nodes. A grid of hyperparameters adds a first axis.
+
+    For two classes there is one score a node, positive for the second of `classes`; for more
+    there is one column a class. Labelled nodes keep their labels.
+    """
+
+    scores: Array
+    classes: Array  # the user's labels, sorted
+    labelled: Array
+    labels: Array
+    unreached: Array  # nodes with no path to a label; their predictions mean nothing
+    alpha: Values = None  # for the centered and whitened methods
+
+    @cached_property
+    def predictions(self) -> Array:
+        codes = (self.scores > 0).astype(int) if len(self.classes) == 2 else self.scores.argmax(-1)
+        predictions = self.classes[codes]
+        predictions[..., self.labelled] = self.labels
+        return predictions
+
+    def accuracy(self, truth: ArrayLike) -> Values:
+        """The share of unlabelled nodes classed rightly. An unreached node counts as a guess."""
+        if np.shape(truth) != self.predictions.shape[-1:]:
+            raise InputError(f"`truth` must hold a class for all {self.predictions.shape[-1]} nodes.")
+        right = (self.predictions == np.asarray(truth)).astype(float)
+        right[..., self.unreached] = 1 / len(self.classes)
+        return plain(np.delete(right, self.labelled, axis=-1).mean(axis=-1))
+
+    def to_rows(self) -> list[Row]:
+        nodes = np.arange(self.predictions.shape[-1])
+        columns = {"node": nodes, "prediction": self.predictions}
+        columns["score"] = self.scores if len(self.classes) == 2 else self.scores.max(axis=-1)
+        columns |= {name: np.isin(nodes, getattr(self, name)) for name in ("labelled", "unreached")}
+        return rows_of(columns)
+
+
+class Problem:
+    """Labels turned into right-hand sides, and solved columns turned back into classes."""
+
+    def __init__(
+        self, n: int, labelled: ArrayLike, labels: ArrayLike, weights: Weights | None = None
+    ) -> None:
+        self.n, self.labelled = n, checked_indices(labelled, n)
+        self.classes, self.codes = encode(labels, len(self.labelled))
+        if len(self.labelled) == n:
+            raise InputError("Every node is `labelled`, so there is nothing to predict.")
+        self.unreached = np.empty(0, dtype=int)
+        if weights is not None:
+            self.unreached = unreached_nodes(weights, self.labelled)
+        if count := len(self.unreached):
+            warnings.warn(
+                f"{count} of {n} nodes have no path to a label, the first being node "
+                f"{self.unreached[0]}. Their predictions mean nothing; `.unreached` lists them.",
+                UnreachedWarning,
+                stacklevel=3,
+            )
+        # Centered one-hot targets span K − 1 directions, so only those are solved for. With
+        # this scale two classes get the targets ∓1, and the mean square of the scores is e².
+        self.contrasts = -np.sqrt(2) * linalg.helmert(len(self.classes))
+        targets = self.contrasts[:, self.codes]
+        self.targets = np.zeros((len(targets), n))
+        self.targets[:, self.labelled] = targets - targets.mean(axis=1, keepdims=True)
+        self.free = np.ones(n)
+        self.free[self.labelled] = 0
+
+    def solution(self, columns: Array, alpha: Values = None) -> Solution:
+        """From solved columns of shape (..., K − 1, n)."""
+        columns[..., self.labelled] = self.targets[:, self.labelled]
+        two = len(self.classes) == 2
+        scores = columns[..., 0, :] if two else columns.mT @ (self.contrasts / 2)
+        labels = self.classes[self.codes]
+        return Solution(scores, self.classes, self.labelled, labels, self.unreached, alpha)

@@ -1,0 +1,115 @@
+"""Random problems, drawn from a model or from a user's labelled rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _checks as check
+from .._arrays import Array, Seed
+from ..errors import InputError
+from ..labels import encode
+from ..mixture import Mixture
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Points with their true classes 0 … K−1. The labelled ones come first."""
+
+    data: Array
+    classes: Array
+    n_l: int
+
+    @property
+    def labelled(self) -> Array:
+        return np.arange(self.n_l)
+
+    @property
+    def labels(self) -> Array:
+        return self.classes[: self.n_l]
+
+
+def apportion(n: int, priors: Array, least: int = 0) -> Array:
+    """Whole class sizes that sum to n, as near the priors as `least` a class allows."""
+    if n < least * len(priors):
+        raise InputError(f"`n_l` must be at least {len(priors)}, one label a class; got {n}.")
+    sizes = np.maximum(np.floor(n * priors).astype(int), least)
+    while (spare := n - sizes.sum()) != 0:
+        want = n * priors - sizes
+        sizes[want.argmax() if spare > 0 else np.where(sizes > least, want, np.inf).argmin()] += (
+            np.sign(spare)
+        )
+    return sizes
+
+
+def _classes(n_l: int, n_u: int, priors: Array) -> Array:
+    parts = apportion(check.count("n_l", n_l), priors, 1), apportion(check.count("n_u", n_u), priors)
+    return np.concatenate([np.repeat(np.arange(len(priors)), sizes) for sizes in parts])
+
+
+class ModelSource:
+    """Draws from a mixture, with class sizes in proportion to the priors."""
+
+    def __init__(self, model: Mixture) -> None:
+        self.means, self.priors, self.p = model.means, model.priors, model.p
+        distinct = model.covariances[:1] if model.shared_covariance else model.covariances
+        self.factors = [_factor(covariance) for covariance in distinct]
+
+    def draw(self, n_l: int, n_u: int, rng: np.random.Generator) -> Sample:
+        check.require_memory(3.0 * (n_l + n_u) * self.p, "This sample", "Use fewer points.")
+        classes = _classes(n_l, n_u, self.priors)
+        data = rng.standard_normal((len(classes), self.p))
+        for k, factor in enumerate(self.factors):
+            rows = classes == k if len(self.factors) > 1 else slice(None)
+            data[rows] = data[rows] @ factor if factor.ndim == 2 else data[rows] * factor
+        data += self.means[classes]
+        return Sample(data, classes, n_l)
+
+
+class DataSource:
+    """Draws rows without replacement from fully labelled data, optionally with added noise.
+
+    `snr_db` is the mean square of the data's entries over the variance of the noise.
+    """
+
+    def __init__(self, data: ArrayLike, labels: ArrayLike, snr_db: float | None = None) -> None:
+        self.data = check.matrix("data", data)
+        self.names, codes = encode(labels, len(self.data))
+        self.rows = [np.flatnonzero(codes == k) for k in range(len(self.names))]
+        self.priors, self.p = np.bincount(codes) / len(codes), self.data.shape[1]
+        self.noise = 0.0
+        if snr_db is not None:
+            level = check.number("snr_db", snr_db)
+            check.require("snr_db", level, abs(level) <= 200, "lie between -200 and 200")
+            self.noise = np.sqrt(np.mean(self.data**2)) * 10 ** (-level / 20)
+
+    def draw(self, n_l: int, n_u: int, rng: np.random.Generator) -> Sample:
+        if n_l + n_u > len(self.data):
+            raise InputError(
+                f"`n_l` + `n_u` = {n_l + n_u} is more than the {len(self.data)} labelled rows "
+                "that a simulation can draw from."
+            )
+        sizes = apportion(n_l, self.priors, 1)
+        shuffled = [rng.permutation(rows) for rows in self.rows]
+        left = np.array([len(rows) for rows in shuffled]) - sizes
+        extra = np.minimum(apportion(n_u, left / max(left.sum(), 1)), left)
+        first = [rows[:a] for rows, a in zip(shuffled, sizes, strict=True)]
+        rest = [rows[a : a + b] for rows, a, b in zip(shuffled, sizes, extra, strict=True)]
+        data = self.data[np.concatenate(first + rest)]
+        if self.noise:
+            data += self.noise * rng.standard_normal(data.shape)
+        classes = np.repeat(np.tile(np.arange(len(sizes)), 2), np.concatenate([sizes, extra]))
+        return Sample(data, classes, n_l)
+
+
+def sample_mixture(model: Mixture, *, n_l: int, n_u: int, rng: Seed = None) -> Sample:
+    """Draw `n_l` labelled points, at least one a class, and then `n_u` unlabelled ones."""
+    return ModelSource(model).draw(n_l, n_u, np.random.default_rng(rng))
+
+
+def _factor(covariance: Array) -> Array:
+    """F with FᵀF = C, or the deviations when C is diagonal."""
+    if covariance.ndim == 1:
+        return np.sqrt(covariance)
+    values, vectors = np.linalg.eigh(covariance)
+    return (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T

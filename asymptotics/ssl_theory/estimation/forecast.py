@@ -1,0 +1,179 @@
+"""Forecasts for a user's own data."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from .. import _checks as check
+from .._arrays import Array, Seed
+from ..dataset import Dataset, as_dataset
+from ..empirical.sampling import DataSource
+from ..empirical.trials import Progress
+from ..errors import InputError
+from ..kernels import Kernel
+from ..mixture import MAX_CLASSES, Mixture, checked_priors
+from ..simulation import Simulation, simulate
+from ..tables import Row, Table, Tabular, rows_of
+from ..theory.methods import for_each_method, predict
+from .components import principal_components
+from .reconstruction import Reconstruction
+from .regression import Regression
+
+_DRAWS = 40
+_LEAST_LABELS = 5
+_WORTHWHILE = 0.005  # a smaller gain from unlabelled data is within the theory's own error
+_FORECAST_METHODS = ("laplacian", "centered", "spectral", "whitened")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Estimate(Tabular):
+    """A Gaussian model of a data set, and others that the data make about as plausible.
+
+    The models are written in the eigenbasis of the covariance, not in the data's columns.
+    """
+
+    model: Mixture
+    draws: tuple[Mixture, ...]
+    dataset: Dataset
+
+    @property
+    def classes(self) -> Array:
+        """The user's labels, in the order of the model's classes."""
+        return self.dataset.classes
+
+    @property
+    def beta(self) -> float:
+        """Use the weights exp(−β‖x_i − x_j‖²/p), with p the number of features."""
+        return 2 / self.model.tau
+
+    @property
+    def kernel(self) -> Kernel:
+        """The kernel that the forecasts and their α are for."""
+        return Kernel.gaussian(self.beta)
+
+    def forecast(
+        self, *, n_l: ArrayLike, n_u: ArrayLike, methods: Iterable[str] | None = None
+    ) -> Table:
+        """Each method's accuracy on the dense kernel graph, with a 90% interval.
+
+        The interval covers the noise of the estimate, not the data's distance from a Gaussian.
+        `unlabelled_gain` is the accuracy beyond that with the labels alone.
+        """
+        model = self.model
+        labels, points = check.broadcast(
+            n_l=check.counts("n_l", n_l, least=model.n_classes), n_u=check.counts("n_u", n_u)
+        )
+        check.require_points(labels.size, 10**4)
+        ratios = {"c_l": labels / model.p, "c_u": points / model.p}
+        baseline = predict("laplacian", model, **ratios).accuracy
+
+        def rows(method: str) -> list[Row]:
+            at = predict(method, model, **ratios)
+            scatter = np.std([_probit(predict(method, d, **ratios)) for d in self.draws], 0, ddof=1)
+            reach = special.stdtrit(len(self.draws) - 1, 0.95) * scatter
+            columns = {"method": method, "n_l": labels, "n_u": points, "accuracy": at.accuracy}
+            columns["low"] = np.clip(special.ndtr(_probit(at) - reach), 1 / model.n_classes, at.accuracy)
+            columns["high"] = np.maximum(special.ndtr(_probit(at) + reach), at.accuracy)
+            columns |= {name: getattr(at, name, None) for name in ("alpha", "e")}
+            columns["beta"] = None if method == "whitened" else self.beta
+            gain = None if method == "spectral" else at.accuracy - baseline
+            columns["unlabelled_gain"] = gain
+            columns["unlabelled_helps"] = None if gain is None else gain >= _WORTHWHILE
+            return rows_of(columns | {"extension": at.is_extension})
+
+        results, missing = for_each_method(rows, methods, among=_FORECAST_METHODS)
+        notes = tuple(f"No {method} row: {reason}" for method, reason in missing.items())
+        return Table([row for part in results.values() for row in part], notes)
+
+    def check(
+        self,
+        *,
+        n_l: ArrayLike,
+        n_u: ArrayLike,
+        methods: Iterable[str] | None = None,
+        trials: int = 50,
+        rng: Seed = 0,
+        workers: int | None = None,
+        progress: Progress = None,
+    ) -> Simulation:
+        """Simulate on the labelled rows, of which there must be `n_l` + `n_u`."""
+        dataset = self.dataset
+        known = [m for m in _FORECAST_METHODS if m != "spectral" or self.model.n_classes == 2]
+        return simulate(
+            self.model,
+            n_l=n_l,
+            n_u=n_u,
+            methods=methods or known,
+            trials=trials,
+            rng=rng,
+            workers=workers,
+            progress=progress,
+            source=DataSource(dataset.features[dataset.labelled], dataset.codes),
+        )
+
+    def to_rows(self) -> list[Row]:
+        labels = np.bincount(self.dataset.codes).tolist()
+        return [
+            row | {"class": name, "labels": count}
+            for row, name, count in zip(self.model.to_rows(), self.classes.tolist(), labels, strict=True)
+        ]
+
+
+def _probit(prediction: Any) -> Array:
+    """Accuracy on the scale on which its estimate is nearly normal."""
+    return -special.ndtri_exp(np.clip(prediction.log_error, -700, -1e-9))
+
+
+def estimate_mixture(
+    data: Any,
+    labels: Any = None,
+    *,
+    label_column: Any = None,
+    labelled: ArrayLike | None = None,
+    unlabelled: Any = None,
+    ignore: Sequence[Any] = (),
+    priors: ArrayLike | None = None,
+    rng: Seed = 0,
+) -> Estimate:
+    """Fit classes with one covariance to partly labelled rows, correcting the usual optimism.
+
+    `data` is an array or a data frame. `labels` has one entry a row, with None, NaN, empty text
+    or the value `unlabelled` where the class is unknown; or it goes with the indices `labelled`;
+    or it names a column. The labelled rows are taken as a random sample of all rows; if they
+    are not in the classes' true proportions, give those as `priors`.
+    """
+    dataset = data
+    if not isinstance(data, Dataset):
+        check.at_most_one(labels=labels, label_column=label_column)
+        given = label_column if labels is None else labels
+        dataset = as_dataset(data, given, labelled=labelled, unlabelled=unlabelled, ignore=ignore)
+    sizes = np.bincount(dataset.codes)
+    if len(sizes) > MAX_CLASSES:
+        raise InputError(
+            f"The labels take {len(sizes):,} values, and the limit is {MAX_CLASSES} classes. "
+            "Is `label_column` the right one?"
+        )
+    if sizes.min() < _LEAST_LABELS:
+        raise InputError(
+            f"Class {dataset.classes.tolist()[sizes.argmin()]!r} has {sizes.min()} labelled "
+            f"row(s), and an estimate needs {_LEAST_LABELS} a class. If that value marks "
+            "unknown classes, pass it as `unlabelled`."
+        )
+    shares = sizes / sizes.sum() if priors is None else checked_priors(priors, len(sizes))
+    generator = np.random.default_rng(rng)
+    components = principal_components(dataset.features, dataset.labelled)
+    regression = Regression(components, dataset.codes, shares)
+    builder = Reconstruction(components, shares)
+    redraws = regression.redraws(builder.denoised(regression.estimate), _DRAWS, generator)
+    return Estimate(
+        model=builder.model(regression.estimate),
+        draws=tuple(
+            builder.model(draw, generator.dirichlet(sizes) if priors is None else None)
+            for draw in redraws
+        ),
+        dataset=dataset,
+    )

@@ -1,0 +1,51 @@
+"""Saved models: JSON with a format version."""
+
+import json
+from pathlib import Path
+
+from numpy import asarray
+from numpy.typing import ArrayLike
+
+from ..errors import InputError
+from ..mixture import Mixture
+from .paths import PathLike, reading, replacing
+
+FORMAT, VERSION = "ssl-theory model", 1
+
+
+def save_model(model: Mixture, path: PathLike, *, classes: ArrayLike | None = None) -> None:
+    """Write the model at full precision, atomically. `classes` records their names for readers."""
+    distinct = model.covariances[:1] if model.shared_covariance else model.covariances
+    content = {
+        "format": FORMAT,
+        "version": VERSION,
+        "classes": None if classes is None else asarray(classes).tolist(),
+        "priors": model.priors.tolist(),
+        "means": model.means.tolist(),
+        "covariances": [covariance.tolist() for covariance in distinct],
+    }
+    with replacing(path) as temporary:
+        temporary.write_text(json.dumps(content) + "\n", encoding="utf-8")
+
+
+def load_model(path: PathLike) -> Mixture:
+    """Read a model that `save_model` or `ssl-theory estimate --save` wrote."""
+    with reading(path):
+        try:
+            content = json.loads(Path(path).read_bytes())
+        except (ValueError, RecursionError):
+            content = None
+        if not isinstance(content, dict) or content.get("format") != FORMAT:
+            raise InputError("This is not a whole saved model; make one with estimate --save.")
+        if content.get("version") != VERSION:
+            raise InputError(
+                f"Its format version is {content.get('version')!r}, and this release reads "
+                f"version {VERSION}. Upgrade ssl-theory."
+            )
+        for key in ("means", "covariances", "priors"):
+            if not isinstance(content.get(key), list):
+                raise InputError(f"The saved model has no list of {key}.")
+        spreads, priors = content["covariances"], content["priors"]
+        if len(spreads) == 1:
+            return Mixture(content["means"], spreads[0], priors=priors)
+        return Mixture(content["means"], covariances=spreads, priors=priors)
