@@ -107,7 +107,9 @@ class Oracle:
         def at(x):
             return self.error_at(end / (1 + mp.exp(-x)), c_l, c_u)
 
-        grid = [mp.mpf(x) for x in [-80, *range(-50, -8, 3), *np.arange(-8, 12, 0.5), *range(12, 70, 3)]]
+        grid = [
+            mp.mpf(x) for x in [-80, *range(-50, -8, 3), *np.arange(-8, 12, 0.5), *range(12, 70, 3)]
+        ]
         values = [at(x) for x in grid]
         best = min(values)
         for i in range(1, len(grid) - 1):

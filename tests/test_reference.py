@@ -145,7 +145,9 @@ def test_dense_covariances_that_do_not_commute():
     assert theory.sigma_k(xi, **sizes) ** 2 == pytest.approx(expected, rel=1e-11)
     e = np.sqrt(rho * m**2 + variance)
     assert theory.xi_e(e, **sizes) == pytest.approx(xi, rel=1e-11)
-    assert theory.alpha(xi, c_u=c_u) == pytest.approx(st.predict_centered(model, e=e, **sizes).alpha)
+    assert theory.alpha(xi, c_u=c_u) == pytest.approx(
+        st.predict_centered(model, e=e, **sizes).alpha
+    )
     assert theory.theta(theory.xi_m) == pytest.approx(1)
     assert theory.q(theory.xi_sigma(c_u)) == pytest.approx(c_u)
     scan = st.predict_centered(model, e=np.geomspace(1e-3, 1e3, 20001), **sizes).error.min()

@@ -54,14 +54,21 @@ def as_dataset(
     if hasattr(data, "columns"):
         table, names = data, [str(name).strip() for name in data.columns]
     else:
-        table = data if getattr(data, "dtype", np.dtype(object)).kind in "iufb" else check.real_array("data", data)
+        table = (
+            data
+            if getattr(data, "dtype", np.dtype(object)).kind in "iufb"
+            else check.real_array("data", data)
+        )
         if table.ndim < 2 or not table.size:
             raise InputError(f"`data` must have one row a point; got shape {table.shape}.")
         table = np.asarray(table).reshape(len(table), -1)  # images become rows
         names = [str(j + 1) for j in range(table.shape[1])]
     by_position = getattr(table, "iloc", table)
 
-    left_out = {_position("ignore", name, names) for name in ([ignore] if isinstance(ignore, str) else ignore)}
+    left_out = {
+        _position("ignore", name, names)
+        for name in ([ignore] if isinstance(ignore, str) else ignore)
+    }
     if np.ndim(labels) == 0:
         left_out.add(column := _label_position(labels, names))
         labels = by_position[:, column]
@@ -85,7 +92,9 @@ def as_dataset(
     classes, codes = encode(values, int(known.sum()))
     if unlabelled is None and labelled is None and known.all():
         _refuse_minus_one(classes, codes)
-    return Dataset(features=features, labelled=rows[known], codes=codes, classes=classes, notes=tuple(notes))
+    return Dataset(
+        features=features, labelled=rows[known], codes=codes, classes=classes, notes=tuple(notes)
+    )
 
 
 def parse_numbers(column: "pd.Series", decimal: str) -> Array:
@@ -99,7 +108,12 @@ def parse_numbers(column: "pd.Series", decimal: str) -> Array:
 def numbers(table: Any) -> Array:
     """The cells as numbers. The first that is not one is refused by its row and column."""
     if isinstance(table, np.ndarray):
-        values, unit, rows, columns = table, "row", range(1, len(table) + 1), range(1, table.shape[1] + 1)
+        values, unit, rows, columns = (
+            table,
+            "row",
+            range(1, len(table) + 1),
+            range(1, table.shape[1] + 1),
+        )
     else:
         unit, rows, columns = table.index.name or "row", table.index, table.columns
         values = np.empty(table.shape)
@@ -136,9 +150,15 @@ def _label_position(column: Any, names: list[str]) -> int:
         return _position("label_column", column, names)
     # A column called y beside one called x is a coordinate.
     lower = [name.casefold() for name in names]
-    found = [j for j, name in enumerate(lower) if name in _LABEL_NAMES and (name != "y" or "x" not in lower)]
+    found = [
+        j
+        for j, name in enumerate(lower)
+        if name in _LABEL_NAMES and (name != "y" or "x" not in lower)
+    ]
     if len(found) != 1:
-        raise InputError(f"Say which column holds the classes with `label_column`. {_listing(names)}")
+        raise InputError(
+            f"Say which column holds the classes with `label_column`. {_listing(names)}"
+        )
     return found[0]
 
 
@@ -150,7 +170,9 @@ def _listing(names: list[str]) -> str:
 def _possible_ids(head: Any, names: list[str]) -> list[int]:
     """A cheap first pass, since a table may have very many columns."""
     cells = np.asarray(head)
-    distinct = (cells[1:] != cells[:-1]).all(axis=0) if cells.dtype.kind != "O" else [True] * len(names)
+    distinct = (
+        (cells[1:] != cells[:-1]).all(axis=0) if cells.dtype.kind != "O" else [True] * len(names)
+    )
     if cells.dtype.kind == "f":
         distinct &= (cells == np.round(cells)).all(axis=0)
     return [j for j, name in enumerate(names) if distinct[j] or _ID_NAME.fullmatch(name)]
@@ -161,7 +183,9 @@ def _is_identifier(name: str, values: Array) -> bool:
         return True
     if values.dtype.kind not in "iuf":  # a different word in every row
         words = set(map(str, values.tolist()))
-        return len(words) == len(values) and all(re.search(r"[^\d\s.,eE+−-]", word) for word in words)
+        return len(words) == len(values) and all(
+            re.search(r"[^\d\s.,eE+−-]", word) for word in words
+        )
     values = values.astype(float)
     if len(values) < 10 or not np.isfinite(values).all() or (values != np.round(values)).any():
         return False

@@ -17,6 +17,10 @@ class TooLargeError(InputError):
     """The job would pass a size limit, or not fit in memory."""
 
 
+class DisconnectedError(InputError):
+    """Part of a graph has no label, so the values there are not determined."""
+
+
 class ConvergenceError(SslTheoryError, RuntimeError):
     """An iteration stopped before it reached its tolerance."""
 

@@ -134,7 +134,7 @@ def _derivatives(h: Function, tau: float) -> tuple[float, float, float]:
     zero, without a word, for a function that rounds to a float on the way.
     """
     for width in 0.5 / 4.0 ** np.arange(5):
-        fit = Chebyshev.interpolate(lambda v, w=width: _apply(h, tau * (1 + w * v)), 24)
+        fit = Chebyshev.interpolate(lambda v, w: _apply(h, tau * (1 + w * v)), 24, args=(width,))
         scale = np.abs(fit.coef).max()
         if np.abs(fit.coef[-3:]).max() <= 1e-14 * scale and scale <= 1e3 * np.abs(fit(0.1)):
             fit.coef[np.abs(fit.coef) < 1e-14 * scale] = 0

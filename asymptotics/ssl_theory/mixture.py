@@ -52,6 +52,7 @@ class Mixture(Tabular):
         check.count("p", p, least=1, most=MAX_DIMENSION)
         check.require("means", centers, np.abs(centers) <= 1e100, "be at most 1e100 in size")
         check.at_most_one(covariance=covariance, covariances=covariances)
+        spreads: tuple[Array, ...]
         if covariances is None:
             spreads = (cov.checked("covariance", 1 if covariance is None else covariance, p),)
             spreads *= classes
@@ -71,14 +72,14 @@ class Mixture(Tabular):
     @classmethod
     def isotropic(cls, p: int = 100, mu_norm: float = 1.0, rho1: float = 0.5) -> "Mixture":
         """Means ∓mu_norm·e₁ and identity covariance."""
-        return cls(opposite_means(p, mu_norm), priors=two_priors(rho1))
+        return cls(simplex_means(p, mu_norm), priors=two_priors(rho1))
 
     @classmethod
     def toeplitz(
         cls, decay: float, p: int = 100, mu_norm: float = 1.0, rho1: float = 0.5
     ) -> "Mixture":
         """Means ∓mu_norm·e₁ and C_ij = decay^|i−j|."""
-        means = opposite_means(p, mu_norm)
+        means = simplex_means(p, mu_norm)
         return cls(means, toeplitz_covariance(decay, means.shape[1]), priors=two_priors(rho1))
 
     @property
@@ -150,12 +151,16 @@ class Mixture(Tabular):
         ]
 
 
-def opposite_means(p: int, mu_norm: float) -> Array:
-    """The paper's means, ∓mu_norm·e₁."""
-    means = np.zeros((2, check.count("p", p, least=1, most=MAX_DIMENSION)))
+def simplex_means(p: int, mu_norm: float, classes: int = 2) -> Array:
+    """Means of norm mu_norm, all equally far apart: for two classes the paper's ∓mu_norm·e₁."""
+    classes = check.count("classes", classes, least=2, most=MAX_CLASSES)
+    p = check.count("p", p, least=classes - 1, most=MAX_DIMENSION)
+    check.require_memory(6.0 * classes * p, "This model", "Lower `p`.")
+    means = np.zeros((classes, p))
     norm = check.number("mu_norm", mu_norm)
     check.require("mu_norm", norm, 0 <= norm <= 1e100, "lie between 0 and 1e100")
-    means[:, 0] = -norm, norm
+    corners = -linalg.helmert(classes).T
+    means[:, : classes - 1] = norm * (corners / np.abs(corners[-1, -1]))
     return means
 
 

@@ -102,7 +102,7 @@ def plan(
     margin.
 
     >>> plan(Mixture.isotropic(), target=0.82, n_u=800)["centered"]["n_l"]
-    138
+    153
     """
     require_model(model)
     values = {"target": target, "budget": budget, "n_l": n_l, "n_u": n_u}
@@ -121,12 +121,14 @@ def plan(
         least = model.n_classes * costs[0]
         check.require("budget", arrays[0], arrays[0] >= least, f"buy a label a class ({least:g})")
         most = MOST * min(costs)
-        check.require("budget", arrays[0], arrays[0] <= most, f"be at most {most:g} at these prices")
+        check.require(
+            "budget", arrays[0], arrays[0] <= most, f"be at most {most:g} at these prices"
+        )
 
     def answer(method: str) -> list[Row]:
         curve = _Curve(method, model, kernel)
-        sizes = _QUESTIONS[asked](curve, *arrays, *costs)
-        return _rows(curve, dict(zip(given, arrays, strict=True)), *sizes, costs)
+        labels, points = _QUESTIONS[asked](curve, *arrays, *costs)
+        return _rows(curve, dict(zip(given, arrays, strict=True)), labels, points, costs)
 
     answers, missing = for_each_method(answer, methods)
     return Plan([row for rows in answers.values() for row in rows], missing)
@@ -216,7 +218,9 @@ def _rows(
     at = curve.prediction(*(np.where(n > MOST, unlimited, n) for n in (n_l, n_u)))
     worth = np.full(len(n_l), np.nan)
     if reachable.any():
-        worth[reachable] = _label_worth(curve, n_l[reachable], n_u[reachable], at.log_error[reachable])
+        worth[reachable] = _label_worth(
+            curve, n_l[reachable], n_u[reachable], at.log_error[reachable]
+        )
 
     def where(defined: Array, values: Any) -> Array:
         return np.where(defined, np.asarray(values).astype(object), np.array(None))

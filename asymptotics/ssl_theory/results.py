@@ -1,6 +1,6 @@
 """What the prediction functions return."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,7 @@ from scipy import special
 from ._arrays import Array, Values, plain
 from .errors import OutsideTheoryError
 from .scores import BinaryScores, MulticlassScores
-from .tables import Row, Tabular, rows_of
+from .tables import Row, Tabular, iter_rows
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -92,7 +92,7 @@ class Prediction(Tabular):
     def _settings(self) -> dict[str, Any]:
         return dict.fromkeys(["e", "theta", "alpha"])
 
-    def to_rows(self) -> list[Row]:
+    def iter_rows(self) -> Iterator[Row]:
         columns = {"method": self.method, **self.sizes, "accuracy": self.accuracy}
         columns |= {"error": self.error, **self._settings()}
         columns["log10_error"] = self.log_error / np.log(10)
@@ -100,7 +100,7 @@ class Prediction(Tabular):
             columns["accuracy_at_best_threshold"] = self.accuracy_at_best_threshold
         for k, accuracy in enumerate(np.moveaxis(self.class_accuracy, -1, 0), start=1):
             columns[f"accuracy_class_{k}"] = accuracy
-        return rows_of(columns | {"extension": self.is_extension})
+        return iter_rows(columns | {"extension": self.is_extension})
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)

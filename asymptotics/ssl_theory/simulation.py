@@ -80,7 +80,9 @@ class Agreement(Tabular):
             comparable = name == "accuracy" or self.tuning != "oracle"
             for k, (theory, found) in enumerate(zip(*sides, strict=True), start=1):
                 row[f"{name}_{k}_theory"] = float(theory) if comparable else None
-                row[f"{name}_{k}_simulated"] = float(found) if comparable and found == found else None
+                row[f"{name}_{k}_simulated"] = (
+                    float(found) if comparable and found == found else None
+                )
         return [row]
 
 
@@ -163,7 +165,12 @@ def simulate(
         )
     floats = max(experiment.floats for experiment in experiments)
     results = run_trials(
-        experiments, points[:, 2].astype(int), rng=rng, workers=workers, progress=progress, floats=floats
+        experiments,
+        points[:, 2].astype(int),
+        rng=rng,
+        workers=workers,
+        progress=progress,
+        floats=floats,
     )
     agreements = [
         _agreement(
@@ -224,7 +231,9 @@ def _agreement(
         scale = model.p * ratio / (2 * model.priors.prod())
     if model.n_classes > 2:
         means = means.diagonal()
-    if getattr(prediction, "e", 1) == 0 or (prediction.method == "laplacian" and model.n_classes > 2):
+    if getattr(prediction, "e", 1) == 0 or (
+        prediction.method == "laplacian" and model.n_classes > 2
+    ):
         # In the limit e → 0 only the shape of the scores is predicted, so match their power.
         means, deviations = prediction.scores.means, prediction.scores.deviations
         means = means.diagonal() if model.n_classes > 2 else means

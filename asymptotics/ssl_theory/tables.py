@@ -1,10 +1,13 @@
 """Results as flat tables: text for terminals, HTML for notebooks, frames for pandas."""
 
+import csv
 import html
+import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
 
 import numpy as np
 
@@ -12,14 +15,47 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Row: TypeAlias = dict[str, Any]
-_PREVIEW = 40
+_PREVIEW, _BLOCK = 40, 4096
+
+
+def iter_rows(columns: Mapping[str, Any]) -> Iterator[Row]:
+    """One row for each element of the broadcast columns, made as they are needed."""
+    arrays = np.broadcast_arrays(*map(np.asarray, columns.values()))
+    for start in range(0, arrays[0].size, _BLOCK):
+        lists = [array.flat[start : start + _BLOCK].tolist() for array in arrays]
+        yield from (dict(zip(columns, values, strict=True)) for values in zip(*lists, strict=True))
 
 
 def rows_of(columns: Mapping[str, Any]) -> list[Row]:
-    """One row for each element of the broadcast columns."""
-    arrays = np.broadcast_arrays(*map(np.asarray, columns.values()))
-    lists = [array.ravel().tolist() for array in arrays]
-    return [dict(zip(columns, values, strict=True)) for values in zip(*lists, strict=True)]
+    return list(iter_rows(columns))
+
+
+def _portable(value: Any) -> Any:
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def write_json(rows: Iterable[Row], stream: TextIO) -> None:
+    """A list of rows at full precision, with null for what is infinite or undefined."""
+    stream.write("[")
+    for index, row in enumerate(rows):
+        clean = {key: _portable(value) for key, value in row.items()}
+        stream.write((",\n" if index else "\n") + json.dumps(clean))
+    stream.write("\n]\n")
+
+
+def _as_text(value: Any) -> Any:
+    """Keep a spreadsheet from running text as a formula."""
+    risky = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return "'" + value if risky else value
+
+
+def write_csv(rows: Iterable[Row], stream: TextIO) -> None:
+    """Rows that share their keys, at full precision; an undefined cell is empty."""
+    writer = csv.writer(stream, lineterminator="\n")
+    for index, row in enumerate(rows):
+        if not index:
+            writer.writerow(row)
+        writer.writerow(map(_as_text, row.values()))
 
 
 def keys_of(rows: Iterable[Row]) -> list[str]:
@@ -51,7 +87,11 @@ class Tabular:
 
     def to_rows(self) -> list[Row]:
         """Flat dictionaries, with None for what is undefined."""
-        raise NotImplementedError
+        return list(self.iter_rows())
+
+    def iter_rows(self) -> Iterator[Row]:
+        """The same rows, one at a time. A subclass defines this or `to_rows`."""
+        return iter(self.to_rows())
 
     def to_frame(self) -> "pd.DataFrame":
         """The rows as a pandas data frame."""
@@ -60,8 +100,8 @@ class Tabular:
         return pd.DataFrame(self.to_rows())
 
     def _preview(self) -> tuple[list[Row], str]:
-        rows = self.to_rows()
-        more = f"\n... {len(rows) - _PREVIEW:,} more rows" if len(rows) > _PREVIEW else ""
+        rows = list(islice(self.iter_rows(), _PREVIEW + 1))
+        more = "\n... more rows in .to_frame()" if len(rows) > _PREVIEW else ""
         if len(rows) == 1:
             return [{"quantity": key, "value": value} for key, value in rows[0].items()], more
         return rows[:_PREVIEW], more

@@ -1,0 +1,1 @@
+"""The ssl-theory command line: options and rendering, and no mathematics."""

@@ -70,7 +70,9 @@ def solve_centered(
     columns, finite = np.empty((*alphas.shape, *rhs.shape)), np.isfinite(alphas)
     columns[~finite] = rhs
     if finite.any():
-        columns[finite] = ShiftedSolver(operator, rhs, alphas.min(), tolerance).solve(alphas[finite])
+        columns[finite] = ShiftedSolver(operator, rhs, alphas.min(), tolerance).solve(
+            alphas[finite]
+        )
     return problem.solution(columns, plain(alphas))
 
 

@@ -73,7 +73,7 @@ class ShiftedSolver:
                 break
             residuals, below = np.where(active, residuals * beyond / pivots, 0.0), beyond
             if residuals.max() <= tolerance:
-                self.tridiagonals = np.transpose(entries)
+                self.tridiagonals: Array = np.transpose(entries)
                 return
         raise ConvergenceError(
             "The linear system is singular to rounding. Raise alpha, or use a better-connected "
@@ -83,7 +83,9 @@ class ShiftedSolver:
     def _steps(self) -> Iterator[tuple[Array, Array, Array]]:
         previous, step, length = np.zeros_like(self.rhs), self.rhs, self.norms
         while True:
-            current = step * np.divide(1, length, out=np.zeros_like(length), where=length > 0)[:, None]
+            current = (
+                step * np.divide(1, length, out=np.zeros_like(length), where=length > 0)[:, None]
+            )
             step = self.operator(current)
             step -= length[:, None] * previous
             diagonal = np.einsum("ij,ij->i", step, current)

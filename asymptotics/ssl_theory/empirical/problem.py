@@ -80,7 +80,9 @@ class Solution(Tabular):
     def accuracy(self, truth: ArrayLike) -> Values:
         """The share of unlabelled nodes classed rightly. An unreached node counts as a guess."""
         if np.shape(truth) != self.predictions.shape[-1:]:
-            raise InputError(f"`truth` must hold a class for all {self.predictions.shape[-1]} nodes.")
+            raise InputError(
+                f"`truth` must hold a class for all {self.predictions.shape[-1]} nodes."
+            )
         right = (self.predictions == np.asarray(truth)).astype(float)
         right[..., self.unreached] = 1 / len(self.classes)
         return plain(np.delete(right, self.labelled, axis=-1).mean(axis=-1))

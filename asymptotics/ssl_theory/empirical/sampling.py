@@ -43,7 +43,10 @@ def apportion(n: int, priors: Array, least: int = 0) -> Array:
 
 
 def _classes(n_l: int, n_u: int, priors: Array) -> Array:
-    parts = apportion(check.count("n_l", n_l), priors, 1), apportion(check.count("n_u", n_u), priors)
+    parts = (
+        apportion(check.count("n_l", n_l), priors, 1),
+        apportion(check.count("n_u", n_u), priors),
+    )
     return np.concatenate([np.repeat(np.arange(len(priors)), sizes) for sizes in parts])
 
 

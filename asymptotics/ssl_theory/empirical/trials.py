@@ -64,7 +64,9 @@ def run_trials(
     seconds = max(time.perf_counter() - started, 1e-4)
     if workers is None:
         configured = joblib.effective_n_jobs(None) > 1
-        workers = joblib.effective_n_jobs(-1) if configured or seconds * total > _WORTH_WORKERS else 1
+        workers = (
+            joblib.effective_n_jobs(-1) if configured or seconds * total > _WORTH_WORKERS else 1
+        )
     workers = min(workers, max(int(0.8 * check.memory_limit() / (8 * floats + 1)), 1))
     size = max(min(int(_BATCH_SECONDS / seconds), total // (4 * workers)), 1)
     batches = (joblib.delayed(_run)(jobs[i : i + size]) for i in range(1, total, size))

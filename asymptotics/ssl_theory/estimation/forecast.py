@@ -68,7 +68,7 @@ class Estimate(Tabular):
             n_l=check.counts("n_l", n_l, least=model.n_classes), n_u=check.counts("n_u", n_u)
         )
         check.require_points(labels.size, 10**4)
-        ratios = {"c_l": labels / model.p, "c_u": points / model.p}
+        ratios: dict[str, Any] = {"c_l": labels / model.p, "c_u": points / model.p}
         baseline = predict("laplacian", model, **ratios).accuracy
 
         def rows(method: str) -> list[Row]:
@@ -76,7 +76,9 @@ class Estimate(Tabular):
             scatter = np.std([_probit(predict(method, d, **ratios)) for d in self.draws], 0, ddof=1)
             reach = special.stdtrit(len(self.draws) - 1, 0.95) * scatter
             columns = {"method": method, "n_l": labels, "n_u": points, "accuracy": at.accuracy}
-            columns["low"] = np.clip(special.ndtr(_probit(at) - reach), 1 / model.n_classes, at.accuracy)
+            columns["low"] = np.clip(
+                special.ndtr(_probit(at) - reach), 1 / model.n_classes, at.accuracy
+            )
             columns["high"] = np.maximum(special.ndtr(_probit(at) + reach), at.accuracy)
             columns |= {name: getattr(at, name, None) for name in ("alpha", "e")}
             columns["beta"] = None if method == "whitened" else self.beta
@@ -119,7 +121,9 @@ class Estimate(Tabular):
         labels = np.bincount(self.dataset.codes).tolist()
         return [
             row | {"class": name, "labels": count}
-            for row, name, count in zip(self.model.to_rows(), self.classes.tolist(), labels, strict=True)
+            for row, name, count in zip(
+                self.model.to_rows(), self.classes.tolist(), labels, strict=True
+            )
         ]
 
 

@@ -31,7 +31,9 @@ class Reconstruction:
     def denoised(self, fit: Correlations) -> Array:
         """Slopes whose squares are free of the labels' noise, and explain no more than all."""
         root = np.sqrt(self.sample)[:, None]
-        slopes = _denoised(root * fit.slopes, self.sample * fit.noise, fit.shape, self.starts) / root
+        slopes = (
+            _denoised(root * fit.slopes, self.sample * fit.noise, fit.shape, self.starts) / root
+        )
         explained, axes = np.linalg.eigh(slopes.T @ slopes)
         return slopes @ (axes / np.sqrt(np.maximum(explained, 1))) @ axes.T
 
@@ -79,7 +81,9 @@ def _logs(values: Array) -> Array:
 
 def _bands(values: Array) -> Array:
     """Where each band of ascending values starts. Bands widen down the spectrum's long tail."""
-    return np.flatnonzero(np.diff(np.floor(3 * np.arcsinh(_logs(values) / 3) / _BAND), prepend=-1e9))
+    return np.flatnonzero(
+        np.diff(np.floor(3 * np.arcsinh(_logs(values) / 3) / _BAND), prepend=-1e9)
+    )
 
 
 def _denoised(rows: Array, noise: Array, shape: Array, starts: Array) -> Array:
@@ -88,7 +92,11 @@ def _denoised(rows: Array, noise: Array, shape: Array, starts: Array) -> Array:
     A band left with less than nothing passes the debt upward, so that chance excesses and
     chance deficits cancel. Only a band's first few rows are non-zero.
     """
-    stops, debt, clean = np.append(starts[1:], len(rows)), np.zeros(shape.shape), np.zeros(rows.shape)
+    stops, debt, clean = (
+        np.append(starts[1:], len(rows)),
+        np.zeros(shape.shape),
+        np.zeros(rows.shape),
+    )
     for start, stop, owed in zip(starts, stops, np.add.reduceat(noise, starts), strict=True):
         gram = rows[start:stop].T @ rows[start:stop] - owed * shape + debt
         sizes, axes = (gram[0], np.ones((1, 1))) if len(gram) == 1 else np.linalg.eigh(gram)

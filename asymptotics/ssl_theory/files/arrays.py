@@ -27,14 +27,18 @@ def _locate(source: PathLike) -> tuple[Path, str | None]:
 def _pick(variables: dict[str, Array], name: str | None, least_axes: int) -> Array:
     """The named array, or the only one that could be meant."""
     fitting = [
-        key for key, a in variables.items() if a.dtype.kind in "iufbc" and a.squeeze().ndim >= least_axes
+        key
+        for key, a in variables.items()
+        if a.dtype.kind in "iufbc" and a.squeeze().ndim >= least_axes
     ]
     if name not in variables and (name is not None or len(fitting) != 1):
         listing = ", ".join(f"{key} {a.shape}" for key, a in variables.items()) or "nothing"
         raise InputError(f"It holds {listing}. Name a numeric array, as in FILE:NAME.")
     array = variables[name or fitting[0]]
     if array.dtype.kind not in "iufb" or not array.size:
-        raise InputError(f"The array must hold real numbers; it holds {array.size} of {array.dtype}.")
+        raise InputError(
+            f"The array must hold real numbers; it holds {array.size} of {array.dtype}."
+        )
     return array
 
 
@@ -47,7 +51,11 @@ def read_array(source: PathLike) -> Array:
         path, name = _locate(source)
         if path.suffix.lower() in SUFFIXES:
             array = _pick(read_variables(path), name, 0).squeeze()
-            return numbers(array.reshape(len(np.atleast_1d(array)), -1)).reshape(array.shape).astype(float)
+            return (
+                numbers(array.reshape(len(np.atleast_1d(array)), -1))
+                .reshape(array.shape)
+                .astype(float)
+            )
         table = read_table(path)
         if table.shape[1] > 1 and _names_rows(table):
             table = table.iloc[:, 1:]
@@ -59,11 +67,19 @@ def _names_rows(table: Any) -> bool:
     if table.columns[0] == "" or np.isnan(first).all():
         return True
     counts = first[0] in (0, 1) and len(first) > 1 and (np.diff(first) == 1).all()
-    return bool(counts and (table.shape[1] == len(table) + 1 or table.attrs["has_header"]) and table.shape[1] != len(table))
+    return bool(
+        counts
+        and (table.shape[1] == len(table) + 1 or table.attrs["has_header"])
+        and table.shape[1] != len(table)
+    )
 
 
 def read_dataset(
-    source: PathLike, *, label_column: Any = None, unlabelled: Any = None, ignore: Sequence[Any] = ()
+    source: PathLike,
+    *,
+    label_column: Any = None,
+    unlabelled: Any = None,
+    ignore: Sequence[Any] = (),
 ) -> Dataset:
     """A table with one row a point. In .npz and .mat files the labels may be an array of their own.
 

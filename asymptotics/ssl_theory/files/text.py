@@ -40,7 +40,7 @@ def read_table(path: Path) -> "pd.DataFrame":
     require_memory(size, "Reading it as text", "Save it as .npy.")
     with path.open(encoding=_ENCODING) as stream:
         lines = ((n, line.rstrip("\n")) for n, line in enumerate(stream, start=1))
-        head = list(islice(((n, line) for n, line in lines if line.strip(" \t,;\"")), _HEAD_LINES))
+        head = list(islice(((n, line) for n, line in lines if line.strip(' \t,;"')), _HEAD_LINES))
         if any("\0" in line for _, line in head):
             raise UnicodeError
         try:
@@ -69,7 +69,11 @@ def read_table(path: Path) -> "pd.DataFrame":
             raise InputError(f"The rows do not form a table: {_located(error, head)}") from error
     frame.index = pd.RangeIndex(layout.first_line, layout.first_line + len(frame), name="row")
     empty = frame.isna()
-    kept = [j for j, blank in enumerate(empty.all()) if not blank or (layout.has_header and layout.names[j])]
+    kept = [
+        j
+        for j, blank in enumerate(empty.all())
+        if not blank or (layout.has_header and layout.names[j])
+    ]
     frame = frame.loc[~empty.all(axis=1), kept]
     frame.columns = [layout.names[j] for j in kept]
     frame.attrs = {"decimal": layout.decimal, "has_header": layout.has_header}
@@ -118,12 +122,20 @@ def _find_layout(head: list[tuple[int, str]]) -> _Layout:
     # Titles sit at the top, so the end of the head shows what the data look like.
     plain = [line for _, line in head if not line.lstrip().startswith(("#", "%"))]
     delimiter = _delimiter(plain[-20:])
-    sample = [row for row in (_split(line, delimiter) for line in plain[-20:]) if any(map(_is_number, row))]
+    sample = [
+        row
+        for row in (_split(line, delimiter) for line in plain[-20:])
+        if any(map(_is_number, row))
+    ]
     if not sample:
         raise InputError("No numbers were found in it.")
     sample = sample[len(sample) // 3 :]
     width = max(Counter(map(len, sample)).items(), key=lambda item: item[::-1])[0]
-    numeric = [j for j in range(width) if 2 * sum(j < len(r) and _is_number(r[j]) for r in sample) >= len(sample)]
+    numeric = [
+        j
+        for j in range(width)
+        if 2 * sum(j < len(r) and _is_number(r[j]) for r in sample) >= len(sample)
+    ]
     rows = [_split(line.lstrip("#% ") if line[0] in "#%" else line, delimiter) for _, line in head]
 
     def is_data(index: int) -> bool:
@@ -133,7 +145,9 @@ def _find_layout(head: list[tuple[int, str]]) -> _Layout:
         filled = [cell for cell in rows[index] if cell]
         if len(filled) < width / 2 and any(map(_is_text, filled)):
             return False  # a title
-        return sum(map(_is_number, cells)) > sum(map(_is_text, cells)) and not _counts_columns(rows[index], rows[index + 1 :])
+        return sum(map(_is_number, cells)) > sum(map(_is_text, cells)) and not _counts_columns(
+            rows[index], rows[index + 1 :]
+        )
 
     first = next((index for index in range(len(rows)) if is_data(index)), None)
     if first is None:
@@ -141,12 +155,17 @@ def _find_layout(head: list[tuple[int, str]]) -> _Layout:
     width = max(width, len(rows[first]), *(len(row) for row in rows[first:] if not row[-1]))
     header = _header(rows[first - 1], width, rows[first]) if first else None
     names = header or [str(j + 1) for j in range(width)]
-    return _Layout(delimiter, _decimal(rows[first:], delimiter), head[first][0], names, bool(header))
+    return _Layout(
+        delimiter, _decimal(rows[first:], delimiter), head[first][0], names, bool(header)
+    )
 
 
 def _counts_columns(row: list[str], below: list[list[str]]) -> bool:
     """Whether this is a header of column numbers, such as pandas writes."""
-    digits, words = [cell for cell in row if _is_number(cell)], [cell for cell in row if _is_text(cell)]
+    digits, words = (
+        [cell for cell in row if _is_number(cell)],
+        [cell for cell in row if _is_text(cell)],
+    )
     if not below or not digits or digits[0] not in ("0", "1"):
         return False
     if digits != [str(int(digits[0]) + j) for j in range(len(digits))]:
@@ -157,7 +176,11 @@ def _counts_columns(row: list[str], below: list[list[str]]) -> bool:
     fractions = any(_is_number(cell) and not cell.lstrip("-").isdigit() for cell in cells)
     if words:
         return len(digits) > 1 and cells.isdisjoint(words)
-    return digits[0] == "0" and len(digits) > 1 and (len(below) == len(row) or (fractions and len(digits) > 3))
+    return (
+        digits[0] == "0"
+        and len(digits) > 1
+        and (len(below) == len(row) or (fractions and len(digits) > 3))
+    )
 
 
 def _header(cells: list[str], width: int, first_row: list[str]) -> list[str] | None:
@@ -165,13 +188,19 @@ def _header(cells: list[str], width: int, first_row: list[str]) -> list[str] | N
     if len(cells) == width - 1 and width > 1 and first_row[-1]:  # R leaves the corner out
         counts_rows = first_row[0] == "1" or _is_text(first_row[0])
         return ["", *cells] if counts_rows and (len(cells) > 1 or cells[0] in ("x", "V1")) else None
-    if len(cells) < width - 1 or (sum(map(bool, cells)) < 2 < width) or (len(cells) > width and cells[-1] and first_row[-1] and width == 1):
+    if (
+        len(cells) < width - 1
+        or (sum(map(bool, cells)) < 2 < width)
+        or (len(cells) > width and cells[-1] and first_row[-1] and width == 1)
+    ):
         return None
     return cells + [""] * (width - len(cells))
 
 
 def _decimal(rows: list[list[str]], delimiter: str) -> str:
-    commas = [cell for row in rows for cell in row if "," in cell and _COMMA_DECIMAL.fullmatch(cell)]
+    commas = [
+        cell for row in rows for cell in row if "," in cell and _COMMA_DECIMAL.fullmatch(cell)
+    ]
     points = any("." in cell and _is_number(cell) for row in rows for cell in row)
     if commas and (points or (delimiter != ";" and all(map(_THOUSANDS.fullmatch, commas)))):
         raise InputError(

@@ -97,7 +97,9 @@ def predict_bayes(model: Mixture, *, c_l: ArrayLike, c_u: ArrayLike) -> BayesPre
     # q/(1+q) ≤ E tanh ≤ 1 brackets the largest root, and the two roots vanish together.
     q, some = np.zeros(twin.shape), twin > 0
     high = overlap(snr, labels[some] + points[some])
-    q[some] = np.exp(find_root(excess, np.log(twin[some]), np.log(high), labels[some], points[some]))
+    q[some] = np.exp(
+        find_root(excess, np.log(twin[some]), np.log(high), labels[some], points[some])
+    )
     q = np.maximum(q, twin)
     scores = BinaryScores(q[..., None] * [-1, 1], np.sqrt(q)[..., None] * [1, 1])
     return BayesPrediction(

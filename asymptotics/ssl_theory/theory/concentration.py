@@ -39,7 +39,7 @@ def distance_concentration(model: Mixture) -> Concentration:
     mean, variance = np.empty((2, classes, classes))
     for a, b in zip(*np.triu_indices(classes), strict=True):
         d = (model.means[a] - model.means[b]) / np.sqrt(unit)
-        i, j = min(a, 1), min(b, 1)
+        i, j = int(a > 0), int(b > 0)
         square = p * (products[i, i] + 2 * products[i, j] + products[j, j])  # tr S²
         along = sum(quadratic_form(model.covariances[k], d) for k in (a, b)) / unit
         mean[a, b] = mean[b, a] = model.variances[[a, b]].sum() + unit * (d @ d) / p
@@ -54,7 +54,8 @@ def _strain(model: Mixture) -> dict[str, float]:
     noisy = traces > 1e-100
     difference = max(products[0, 0] - 2 * products[0, 1] + products[1, 1], 0.0)
     return {
-        "effective_dimension": model.p * min(traces[noisy] ** 2 / products.diagonal()[noisy]).item(),
+        "effective_dimension": model.p
+        * min(traces[noisy] ** 2 / products.diagonal()[noisy]).item(),
         "trace_gap": abs(model.t) / model.tau,
         "shape_gap": float(difference * np.sqrt(model.p) / 4),
     }

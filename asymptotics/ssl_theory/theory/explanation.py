@@ -1,5 +1,6 @@
 """Why the centered method does as well as it does: Corollary 4 and Propositions 1, 6 and 7."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..errors import OutsideTheoryError
 from ..kernels import KernelLike
 from ..mixture import Mixture
 from ..results import CenteredPrediction
-from ..tables import Row, Tabular, rows_of
+from ..tables import Row, Tabular, iter_rows
 from .bayes import predict_bayes, unlabelled_data_ratio
 from .branches import resolvent_of
 from .centered import predict_centered, predict_whitened
@@ -38,8 +39,8 @@ class Explanation(Tabular):
     def _columns(self) -> dict[str, Any]:
         return {key: value for part in self.sections.values() for key, value in part.items()}
 
-    def to_rows(self) -> list[Row]:
-        return rows_of(self._columns())
+    def iter_rows(self) -> Iterator[Row]:
+        return iter_rows(self._columns())
 
 
 def explain(
@@ -80,7 +81,10 @@ def explain(
 
     def clustering() -> Row:
         spectral = predict_spectral(model, c=labels + points, kernel=kernel)
-        return {"phase_transition": spectral.threshold_ratio, "spectral_accuracy": spectral.accuracy}
+        return {
+            "phase_transition": spectral.threshold_ratio,
+            "spectral_accuracy": spectral.accuracy,
+        }
 
     def optimum() -> Row:
         bayes = predict_bayes(model, c_l=labels, c_u=points)

@@ -88,7 +88,10 @@ class CenteredTheory:
         return predict_centered(self.model, c_l=c_l, c_u=c_u, e=e, kernel=self.kernel).xi
 
     def _sums(self, xi: ArrayLike, branch: Branch) -> tuple[Resolvent, Sums]:
-        resolvent, values = resolvent_of(self.model, self.kernel, branch), check.real_array("xi", xi)
+        resolvent, values = (
+            resolvent_of(self.model, self.kernel, branch),
+            check.real_array("xi", xi),
+        )
         pole = resolvent.xi_unit
         check.require("xi", values, (values >= 0) & (values < pole), f"lie in [0, {pole:.10g})")
         return resolvent, resolvent.sums(special.logit(values.ravel() / pole))

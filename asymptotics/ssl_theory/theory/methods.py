@@ -1,6 +1,6 @@
 """Every method by name, side by side."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -87,15 +87,15 @@ class Comparison(Tabular):
 
     @property
     def best(self) -> Values:
-        """The name of the most accurate method; the Bayes bound is not one. Ties go to the first."""
+        """The name of the most accurate method, the first on a tie. The Bayes bound is not one."""
         names = [name for name in self.predictions if name != "bayes"] or ["bayes"]
         logs = np.array(np.broadcast_arrays(*(self[name].log_error for name in names)))
         least = logs.min(axis=0)
         # Quadrature noise for many classes is the same at the same scores, so ties are exact.
         return plain(np.array(names)[(logs <= least * (1 - 1e-12)).argmax(axis=0)])
 
-    def to_rows(self) -> list[Row]:
-        return [row for prediction in self.predictions.values() for row in prediction.to_rows()]
+    def iter_rows(self) -> Iterator[Row]:
+        return (row for prediction in self.predictions.values() for row in prediction.iter_rows())
 
 
 def compare_methods(

@@ -71,7 +71,7 @@ def _moments(resolvent: MulticlassResolvent, x: Array, c_l: Array, c_u: Array) -
         np.sqrt(noise / c_l[:, None, None]) * root_priors * targets,
         np.sqrt(noise / c_u[:, None, None]) * xi * root_priors * means,
     ]
-    return np.stack([means, np.linalg.qr(np.concatenate(parts, axis=1), mode="r").mT], axis=1)
+    return np.stack([means, np.asarray(np.linalg.qr(np.hstack(parts), mode="r")).mT], axis=1)
 
 
 def _law(resolvent: MulticlassResolvent, x: Array, c_l: Array, c_u: Array) -> tuple[Array, ...]:

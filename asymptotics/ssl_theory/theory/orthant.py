@@ -25,7 +25,7 @@ def _log_orthant(means: Array, roots: Array, count: int) -> Array:
     relative accuracy however rare that first event is.
     """
     dimension = means.shape[1]
-    factors = np.linalg.qr(roots.mT, mode="r").mT
+    factors = np.asarray(np.linalg.qr(roots.mT, mode="r")).mT
     pivots = np.maximum(np.abs(np.diagonal(factors, axis1=1, axis2=2)), 1e-150)
     factors = factors * np.sign(np.diagonal(factors, axis1=1, axis2=2))[:, None, :]
     factors, limits = factors / pivots[:, :, None], means / pivots

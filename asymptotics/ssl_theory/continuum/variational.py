@@ -1,0 +1,49 @@
+"""The variational p-Laplacian on a graph, plain and improved, and its energy."""
+
+from numpy.typing import ArrayLike
+
+from .. import _checks as check
+from .geometry import Graph, GraphSolution, LabelledGraph, as_values
+from .newton import Energy
+from .profiles import Profile, checked_exponent
+
+
+def solve_p_laplacian(
+    points: ArrayLike,
+    labelled: ArrayLike,
+    values: ArrayLike,
+    *,
+    exponent: float,
+    epsilon: float | None = None,
+    k: int | None = None,
+    profile: Profile = "indicator",
+    improved: bool = False,
+    max_steps: int = 500,
+) -> GraphSolution:
+    """Minimise Eₙ with `values` fixed at the `labelled` points, on an ε-graph or a k-NN graph.
+
+    `improved` first gives each label to every point closer than 2ε (Slepčev & Thorpe).
+    """
+    exponent, max_steps = checked_exponent(exponent), check.count("max_steps", max_steps, least=1)
+    graph = Graph.of(points, epsilon, k, profile)
+    problem = LabelledGraph.of(graph, labelled, values)
+    start, free = (problem.with_balls() if improved else problem).start()
+    energy = Energy(graph.first, graph.second[None], graph.eta, free)
+    solved, steps = energy.minimise(start, exponent, max_steps)
+    return GraphSolution(
+        values=solved, energy=graph.energy(solved, exponent), iterations=steps, graph=graph
+    )
+
+
+def discrete_energy(
+    points: ArrayLike,
+    values: ArrayLike,
+    *,
+    exponent: float,
+    epsilon: float | None = None,
+    k: int | None = None,
+    profile: Profile = "indicator",
+) -> float:
+    """Eₙ of a function given at every point. It tends to σ_η times the continuum energy."""
+    graph = Graph.of(points, epsilon, k, profile)
+    return graph.energy(as_values("values", values, len(graph.points)), checked_exponent(exponent))

@@ -1,0 +1,46 @@
+"""The paper's figures and the commands' pictures. Numbers and drawing are kept apart."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from .. import _checks as check
+from .continuum import line_figure, square_figure
+from .gaussian import figure_1, figure_2, figure_6, figure_7, figure_8
+from .graphs import figure_on_data, table_1, table_1_plot
+from .plot import Plot
+from .views import forecast_plot, plan_plot, simulation_plot, sweep_plot, terms_plot
+
+FIGURES: dict[int | str, Callable[..., Plot]] = {
+    1: figure_1,
+    2: figure_2,
+    **{number: partial(figure_on_data, number) for number in (3, 4, 5)},
+    6: figure_6,
+    7: figure_7,
+    8: figure_8,
+    "line": line_figure,
+    "square": square_figure,
+}
+
+
+def figure(number: int | str, *, ax: Any = None, **options: Any) -> Plot:
+    """One of `FIGURES`, with that function's options; it is drawn on `ax` if that is given."""
+    check.choice("number", number, FIGURES)
+    plot = FIGURES[number](**options)
+    if ax is not None:
+        plot.draw(ax)
+    return plot
+
+
+__all__ = [
+    "FIGURES",
+    "Plot",
+    "figure",
+    "forecast_plot",
+    "plan_plot",
+    "simulation_plot",
+    "sweep_plot",
+    "table_1",
+    "table_1_plot",
+    "terms_plot",
+]

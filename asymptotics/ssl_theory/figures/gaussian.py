@@ -1,0 +1,191 @@
+"""The numbers of the paper's figures on Gaussian mixtures: 1, 2, 6, 7 and 8."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _checks as check
+from .._arrays import Array, Seed
+from ..empirical import kernel_graph, solve_centered, solve_eigenvector, solve_iterated_laplacian
+from ..empirical.centered import PAPER_FACTORS
+from ..empirical.sampling import ModelSource
+from ..empirical.trials import Progress, run_trials
+from ..kernels import KernelLike
+from ..mixture import Mixture
+from ..simulation import simulate
+from ..theory.bayes import predict_bayes, signal_to_noise, unlabelled_data_ratio
+from ..theory.centered import predict_centered
+from ..theory.methods import compare_methods
+from .panels import C_U, METHOD_COLOURS, METHOD_NAMES, Panel, Series, simulated
+from .plot import Plot
+from .views import agreement_series, theta_curve
+
+
+def figure_1(*, model: Mixture | None = None, kernel: KernelLike = None) -> Plot:
+    """Accuracy of the centered method against θ, with the optimum circled."""
+    model = model or Mixture.toeplitz(0.1)
+
+    def panel(title: str, sizes: dict[str, tuple[float, float]]) -> Panel:
+        series = []
+        for colour, (label, (c_l, c_u)) in enumerate(sizes.items()):
+            curve = theta_curve(model, c_l, c_u, kernel)
+            best = predict_centered(model, c_l=c_l, c_u=c_u, kernel=kernel)
+            series.append(Series(label, curve.theta, curve.accuracy, colour))
+            series.append(
+                Series(
+                    f"{label}, best", best.theta, best.accuracy, colour, "circle", in_legend=False
+                )
+            )
+        return Panel(title, "θ", "Accuracy", series)
+
+    left = panel("cₗ = 1", {f"cᵤ = {c}": (1, c) for c in (2, 4, 8)})
+    return Plot([left, panel("cᵤ = 8", {f"cₗ = {c}": (c, 8) for c in (1, 2, 4)})])
+
+
+def figure_2(
+    *,
+    model: Mixture | None = None,
+    kernel: KernelLike = None,
+    c_l: float = 2,
+    theory_only: bool = False,
+    trials: int | None = None,
+    rng: Seed = 0,
+    workers: int | None = None,
+    progress: Progress = None,
+) -> Plot:
+    """Three methods against c_u, in theory and simulated, by default 50000/n_u times a point."""
+    models = (
+        {"Your model": model}
+        if model
+        else {"C = I": Mixture.isotropic(), "Cᵢⱼ = 0.1^|i−j|": Mixture.toeplitz(0.1)}
+    )
+    c_l, fine, coarse = check.number("c_l", c_l), np.linspace(0, 10, 201), np.arange(1.0, 11)
+    panels = []
+    for title, each in models.items():
+        methods = ["laplacian", "centered", "spectral"][: 3 if each.n_classes == 2 else 2]
+        theory = compare_methods(each, c_l=c_l, c_u=fine, kernel=kernel, methods=methods)
+        series = [
+            Series(METHOD_NAMES[m], fine, theory[m].accuracy, METHOD_COLOURS[m]) for m in methods
+        ]
+        if not theory_only:
+            repeats = (
+                np.maximum(np.ceil(50000 / (coarse * each.p)), 5) if trials is None else trials
+            )
+            run = simulate(
+                each,
+                c_l=c_l,
+                c_u=coarse,
+                kernel=kernel,
+                methods=methods,
+                trials=repeats,
+                rng=rng,
+                workers=workers,
+                progress=progress,
+            )
+            series += [agreement_series(run, method, coarse) for method in methods]
+        panels.append(Panel(f"{title}, cₗ = {c_l:g}", C_U, "Accuracy", series))
+    return Plot(panels)
+
+
+def figure_6(*, model: Mixture | None = None, c_l: float = 0.5) -> Plot:
+    """The centered method beside the Bayes bound on isotropic data."""
+    models = [model] if model else [Mixture.isotropic(mu_norm=s**0.5) for s in (2, 1.5, 1)]
+    c_l, c_u, series = check.number("c_l", c_l), np.linspace(0, 10, 201), []
+    for colour, each in enumerate(models):
+        bound, label = predict_bayes(each, c_l=c_l, c_u=c_u), f"‖μ‖² = {signal_to_noise(each):.3g}"
+        series.append(Series(f"Centered, {label}", c_u, bound.centered_accuracy, colour))
+        series.append(Series(f"Bayes, {label}", c_u, bound.accuracy, colour, "dashed"))
+    return Plot([Panel(f"cₗ = {c_l:g}", C_U, "Accuracy", series)])
+
+
+_POWERS, _VECTORS = np.geomspace(1, 128, 15), np.arange(1, 21)
+
+
+@dataclass(frozen=True, eq=False)
+class _Hyperparameters:
+    """One trial of Figure 7: three methods' accuracies along their grids."""
+
+    source: ModelSource
+    n_l: int
+    tau: float
+
+    def __call__(self, rng: np.random.Generator) -> list[Array]:
+        sample = self.source.draw(self.n_l, 6 * self.source.p - self.n_l, rng)
+        given = kernel_graph(sample.data, tau=self.tau), sample.labelled, sample.labels
+        solutions = (
+            solve_centered(*given, alpha_factor=PAPER_FACTORS[::2]),
+            solve_iterated_laplacian(*given, m=_POWERS),
+            solve_eigenvector(*given, s=_VECTORS),
+        )
+        return [solution.accuracy(sample.classes) for solution in solutions]
+
+
+def figure_7(
+    *,
+    model: Mixture | None = None,
+    trials: int = 100,
+    rng: Seed = 0,
+    workers: int | None = None,
+    progress: Progress = None,
+) -> Plot:
+    """Three methods against their hyperparameters at n = 6p, with the Bayes bound where known."""
+    models = [model] if model else [Mixture.isotropic(60, s**0.5) for s in (2, 1)]
+    cases = [(each, c_l) for each in models for c_l in (1, 3)]
+    tasks = [_Hyperparameters(ModelSource(each), c_l * each.p, each.tau) for each, c_l in cases]
+    results = run_trials(
+        tasks,
+        [check.count("trials", trials, least=2)] * len(tasks),
+        rng=rng,
+        workers=workers,
+        progress=progress,
+        floats=8.0 * (6 * models[0].p) ** 2,
+    )
+    grids: list[tuple[str, str, ArrayLike]] = [
+        ("Centered", "α/λ_max − 1", PAPER_FACTORS[::2] - 1),
+        ("Iterated Laplacian", "Power m", _POWERS),
+        ("Eigenvector method", "Eigenvectors s", _VECTORS),
+    ]
+    panels = []
+    for row, each in enumerate(models):
+        for column, (name, x_label, grid) in enumerate(grids):
+            x, series = np.asarray(grid), []
+            for colour, c_l in enumerate((1, 3)):
+                accuracies = [trial[column] for trial in results[2 * row + colour]]
+                curve = simulated(f"cₗ = {c_l}", x, accuracies, colour)
+                best = curve.y.argmax()
+                series += [
+                    curve,
+                    Series(
+                        f"{curve.label}, best",
+                        x[best],
+                        curve.y[best],
+                        colour,
+                        "circle",
+                        in_legend=False,
+                    ),
+                ]
+                if bound := compare_methods(each, c_l=c_l, c_u=6 - c_l).predictions.get("bayes"):
+                    series.append(
+                        Series(
+                            f"{curve.label}, Bayes bound", x[best], bound.accuracy, colour, "cross"
+                        )
+                    )
+            title = name if model else f"{name}, ‖μ‖² = {signal_to_noise(each):.3g}"
+            panels.append(Panel(title, x_label, "Accuracy", series, log_x=column < 2))
+    return Plot(panels)
+
+
+def figure_8() -> Plot:
+    """g(q), the extra unlabelled data that the centered method needs to match Bayes."""
+    q = np.geomspace(1e-2, 1e3, 401)
+    g = unlabelled_data_ratio(q)
+    top = Series(f"Maximum {g.max():.3f}", q[g.argmax()], g.max(), 1, "circle")
+    curve = Series("g(q)", q, g, 1, in_legend=False)
+    return Plot(
+        [
+            Panel(
+                "Unlabelled data needed, centered over Bayes", "q", "g(q)", [curve, top], log_x=True
+            )
+        ]
+    )

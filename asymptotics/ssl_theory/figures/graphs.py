@@ -1,0 +1,202 @@
+"""The numbers of the paper's results on sparse graphs: Figures 3 to 5 and Table 1.
+
+As in the paper, every hyperparameter is tuned on each trial's true classes: an oracle.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .. import _checks as check
+from .._arrays import Seed
+from ..dataset import Dataset
+from ..empirical import (
+    graphs,
+    solve_centered,
+    solve_eigenvector,
+    solve_iterated_laplacian,
+    solve_laplacian,
+)
+from ..empirical.centered import PAPER_FACTORS
+from ..empirical.laplacian import PAPER_EXPONENTS
+from ..empirical.sampling import DataSource, Sample
+from ..empirical.trials import Progress, run_trials, summarise
+from ..errors import InputError
+from ..tables import Table
+from .panels import METHOD_COLOURS, METHOD_NAMES, N_U, Z_99, Panel, Series, simulated
+from .plot import Plot
+
+_SOLVERS: dict[str, Any] = {
+    "laplacian": partial(solve_laplacian, a=PAPER_EXPONENTS),
+    "centered": partial(solve_centered, alpha_factor=PAPER_FACTORS),
+    "iterated": partial(solve_iterated_laplacian, m=np.arange(1, 17)),
+    "eigenvector": partial(solve_eigenvector, s=np.arange(1, 21)),
+}
+_ON_DATA = ("laplacian", "centered")
+# For MNIST: the paper's digits, with their number of labels.
+_PAPER_GROUPS: dict[int, dict[tuple[str, ...], int]] = {
+    3: {("3", "5"): 15, ("7", "8", "9"): 10},
+    4: {("7", "8", "9"): 15},
+}
+
+
+def _best(method: str, weights: graphs.Weights, sample: Sample) -> float:
+    solution = _SOLVERS[method](weights, sample.labelled, sample.labels)
+    return float(solution.accuracy(sample.classes).max())
+
+
+def _neighbour_trial(source: DataSource, n_l: int, n_u: int, rng: np.random.Generator) -> Any:
+    sample, sizes = source.draw(n_l, n_u, rng), 2 ** np.arange(1, int(np.log2(n_l + n_u - 1)) + 1)
+    neighbours, found = graphs.nearest_neighbours(sample.data, sizes[-1]), []
+    for k in sizes:
+        weights = graphs.neighbour_graph(neighbours[:, :k])
+        weights = weights.toarray() if k > len(neighbours) / 30 else weights  # faster when so full
+        found.append([_best(method, weights, sample) for method in _ON_DATA])
+    return np.max(found, axis=0)
+
+
+def _distances(title: str, source: DataSource, rng: np.random.Generator) -> Panel:
+    classes = len(source.priors)
+    sample = source.draw(classes, min(len(source.data), 1000) - classes, rng)
+    i, j = np.triu_indices(len(sample.data), 1)
+    distances = graphs.squared_distances(sample.data)[i, j]
+    distances /= distances.mean() or 1
+    edges, same = np.histogram_bin_edges(distances, 60), sample.classes[i] == sample.classes[j]
+    series = [
+        Series(
+            label,
+            (edges[1:] + edges[:-1]) / 2,
+            np.histogram(part, edges)[0] / len(part),
+            colour,
+            "bars",
+        )
+        for colour, (label, part) in enumerate(
+            {"Within classes": distances[same], "Between classes": distances[~same]}.items()
+        )
+    ]
+    return Panel(title, "Squared distance over its mean", "Relative frequency", series)
+
+
+def figure_on_data(
+    number: int,
+    *,
+    data: Dataset,
+    groups: Sequence[Sequence[Any]] = (),
+    n_l: int | None = None,
+    snr_db: Sequence[float] = (),
+    trials: int = 20,
+    rng: Seed = 0,
+    workers: int | None = None,
+    progress: Progress = None,
+) -> Plot:
+    """Figures 3 to 5: distances within and between classes, and accuracy on k-NN graphs.
+
+    Each of `groups` lists the classes of one column; the default is the paper's digits if the
+    data have them, and otherwise all classes. Figure 4 adds noise, by default at −5 and −10 dB.
+    Figure 5 has no histograms.
+    """
+    names = [str(name) for name in data.classes.tolist()]
+    paper = {g: n for g, n in _PAPER_GROUPS.get(number, {}).items() if set(g) <= set(names)}
+    chosen = [tuple(map(str, group)) for group in groups] or list(paper) or [tuple(names)]
+    levels: Sequence[float | None] = snr_db or ((-5, -10) if number == 4 else (None,))
+    generator, columns = np.random.default_rng(rng), []
+    for group in chosen:
+        if unknown := set(group) - set(names):
+            raise InputError(
+                f"`groups` names {min(unknown)!r}, but the classes are {', '.join(names)}."
+            )
+        kept = np.isin(data.codes, [names.index(name) for name in group])
+        usual = max(paper.get(group, 10 if number == 5 else 15), 3 * len(group))
+        labels = usual if n_l is None else check.count("n_l", n_l, least=len(group))
+        if (room := min(int(kept.sum()) - labels, 800 if number == 4 else 600)) < 12:
+            raise InputError(
+                f"`data` has {kept.sum()} labelled rows of {group}; {labels + 12} are needed."
+            )
+        for level in levels:
+            source = DataSource(data.features[data.labelled[kept]], data.codes[kept], level)
+            noise = "" if level is None else f", noise at {level:g} dB"
+            columns.append(
+                (f"Classes {', '.join(group)}{noise}", source, labels, room * np.arange(1, 7) // 6)
+            )
+
+    tasks = [
+        partial(_neighbour_trial, s, labels, int(n))
+        for _, s, labels, sizes in columns
+        for n in sizes
+    ]
+    repeats = [check.count("trials", trials, least=2)] * len(tasks)
+    floats = 4.0 * max(labels + 800 for _, _, labels, _ in columns) ** 2
+    results = run_trials(
+        tasks, repeats, rng=generator, workers=workers, progress=progress, floats=floats
+    )
+    accuracies = np.reshape(results, (len(columns), 6, -1, len(_ON_DATA)))
+    panels = (
+        []
+        if number == 5
+        else [_distances(title, source, generator) for title, source, *_ in columns]
+    )
+    for (title, _, labels, sizes), found in zip(columns, accuracies, strict=True):
+        series = [
+            simulated(METHOD_NAMES[m], sizes, each, METHOD_COLOURS[m])
+            for m, each in zip(_ON_DATA, found.T, strict=True)
+        ]
+        panels.append(
+            Panel(f"{title}, nₗ = {labels}", N_U, "Accuracy (k-NN graph, oracle tuning)", series)
+        )
+    return Plot(panels, columns=len(columns))
+
+
+@dataclass(frozen=True)
+class _BlockTrial:
+    case: int
+    n_l: int
+    n: int = 1000
+
+    def __call__(self, rng: np.random.Generator) -> list[float]:
+        classes = np.arange(self.n) % 2
+        inside, across = (14, 7) if self.case == 1 else (35, 15)
+        activity = (
+            None if self.case == 1 else rng.choice([0.3, 0.5, 1], self.n, p=[0.25, 0.5, 0.25])
+        )
+        weights = graphs.block_model(
+            classes, q_in=inside / self.n, q_out=across / self.n, activity=activity, rng=rng
+        )
+        return [_best(method, weights, Sample(classes, classes, self.n_l)) for method in _SOLVERS]
+
+
+def table_1(
+    *, trials: int = 20, rng: Seed = 0, workers: int | None = None, progress: Progress = None
+) -> Table:
+    """Four methods on block models with equal degrees (case 1) and unequal ones (case 2)."""
+    tasks = [_BlockTrial(case, n_l) for case in (1, 2) for n_l in (50, 100, 200)]
+    repeats = [check.count("trials", trials, least=2)] * len(tasks)
+    results = run_trials(tasks, repeats, rng=rng, workers=workers, progress=progress)
+    rows = [
+        {"case": task.case, "labelled_share": task.n_l / task.n, "method": method}
+        | {"accuracy": float(mean), "standard_error": float(error), "tuning": "oracle"}
+        for task, outcomes in zip(tasks, results, strict=True)
+        for method, mean, error, _ in zip(_SOLVERS, *summarise(outcomes), strict=True)
+    ]
+    return Table(rows)
+
+
+def table_1_plot(table: Table) -> Plot:
+    """The same numbers as curves."""
+    names = {"iterated": "Iterated Laplacian", "eigenvector": "Eigenvector method"} | METHOD_NAMES
+    panels = []
+    for case, title in ((1, "Equal degrees"), (2, "Unequal degrees")):
+        series = []
+        for colour, method in enumerate(_SOLVERS):
+            rows = [row for row in table.rows if (row["case"], row["method"]) == (case, method)]
+            x, y, error = (
+                np.array([row[key] for row in rows])
+                for key in ("labelled_share", "accuracy", "standard_error")
+            )
+            series.append(
+                Series(names[method], x, y, colour, "joined", (y - Z_99 * error, y + Z_99 * error))
+            )
+        panels.append(Panel(title, "Share of nodes labelled", "Accuracy (oracle tuning)", series))
+    return Plot(panels)

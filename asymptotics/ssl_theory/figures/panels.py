@@ -1,0 +1,54 @@
+"""The parts of a figure, as numbers."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..empirical.trials import summarise
+
+METHOD_COLOURS = {"laplacian": 0, "centered": 1, "spectral": 2, "whitened": 3, "bayes": 7}
+METHOD_NAMES = {
+    "laplacian": "Laplacian",
+    "centered": "Centered",
+    "spectral": "Spectral",
+    "whitened": "Whitened (extension)",
+    "bayes": "Bayes bound",
+}
+C_L, C_U, N_L, N_U = (
+    "Labelled points per dimension, cₗ",
+    "Unlabelled points per dimension, cᵤ",
+    "Labelled points, nₗ",
+    "Unlabelled points, nᵤ",
+)
+Z_99 = 2.5758  # the paper's bands are 99% confidence intervals
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One curve, set of points or surface. Series of one `colour` belong together."""
+
+    label: str
+    x: Any
+    y: Any
+    colour: int = 0
+    kind: Literal[
+        "line", "dashed", "points", "joined", "circle", "cross", "bars", "contour", "surface"
+    ] = "line"
+    band: tuple[Any, Any] | None = None
+    z: Any = None
+    in_legend: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    title: str
+    x_label: str
+    y_label: str
+    series: list[Series]
+    log_x: bool = False
+    log_y: bool = False
+
+
+def simulated(label: str, x: Any, trials: Any, colour: int, kind: Any = "joined") -> Series:
+    """The mean over the first axis of `trials`, with its 99% band."""
+    mean, error, _ = summarise(trials)
+    return Series(label, x, mean, colour, kind, (mean - Z_99 * error, mean + Z_99 * error))

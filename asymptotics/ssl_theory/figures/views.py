@@ -1,0 +1,199 @@
+"""The numbers behind the pictures of sweeps, explanations, simulations and plans."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .._arrays import Array
+from ..errors import InputError
+from ..kernels import KernelLike
+from ..mixture import Mixture
+from ..planning import Plan
+from ..results import CenteredPrediction
+from ..simulation import Simulation
+from ..tables import Table
+from ..theory.centered import predict_centered
+from ..theory.explanation import TERMS, Explanation
+from ..theory.methods import Comparison, predict
+from .panels import C_L, C_U, METHOD_COLOURS, METHOD_NAMES, N_L, N_U, Z_99, Panel, Series
+from .plot import Plot
+
+_AXES = {"c_l": C_L, "c_u": C_U, "n_l": N_L, "n_u": N_U, "e": "e", "theta": "θ", "alpha": "α"}
+_TERM_NAMES = (
+    "Left with unlimited data",
+    "Cost of finite unlabelled data",
+    "Cost of finite labels",
+)
+_MOST_PANELS = 12
+
+
+def theta_curve(model: Mixture, c_l: float, c_u: float, kernel: KernelLike) -> CenteredPrediction:
+    """The centered method along its whole range of θ."""
+    sizes: dict[str, Any] = {"c_l": c_l, "c_u": c_u, "kernel": kernel}
+    end = predict_centered(model, e=1e6 if model.n_classes == 2 else 1e2, **sizes).theta
+    return predict_centered(
+        model, theta=end * np.linspace(0, 0.999, 200 if model.n_classes == 2 else 50), **sizes
+    )
+
+
+def _curves(axes: Mapping[str, Array], curves: list[tuple[str, int, Any]], y_label: str) -> Plot:
+    """Curves over a grid, against its longest axis, with a panel for each value of the others."""
+    shape = tuple(len(values) for values in axes.values())
+    along = int(np.argmax(shape))
+    name, x = list(axes.items())[along]
+    others = [(key, values) for key, values in axes.items() if key != name]
+    if np.prod(shape) > _MOST_PANELS * len(x):
+        if sorted(shape)[-3:-2] not in ([], [1]):
+            raise InputError(
+                f"That would take more than {_MOST_PANELS} panels; sweep fewer options."
+            )
+        y_name, y = max(others, key=lambda item: len(item[1]))
+        grids = [
+            (label, np.moveaxis(np.broadcast_to(z, shape), along, -1).reshape(len(y), -1))
+            for label, _, z in curves
+        ]
+        return Plot(
+            [
+                Panel(
+                    f"{y_label}: {label}",
+                    _AXES[name],
+                    _AXES[y_name],
+                    [Series(label, *np.meshgrid(x, y), kind="contour", z=z)],
+                )
+                for label, z in grids
+            ]
+        )
+    order, panels = np.argsort(x), []
+    for index in np.ndindex(*(len(values) for _, values in others)):
+        series = [
+            Series(
+                label,
+                x[order],
+                np.moveaxis(np.broadcast_to(y, shape), along, -1)[index][order],
+                colour,
+            )
+            for label, colour, y in curves
+        ]
+        title = ", ".join(
+            f"{key} = {values[i]:g}" for (key, values), i in zip(others, index, strict=True)
+        )
+        panels.append(
+            Panel(title, _AXES[name], y_label, series, log_x=bool(0 < 200 * x.min() < x.max()))
+        )
+    return Plot(panels)
+
+
+def sweep_plot(comparison: Comparison, axes: Mapping[str, Array]) -> Plot:
+    """Each method's accuracy over a grid, whose axes are named as the arguments are."""
+    found = comparison.predictions.items()
+    return _curves(
+        axes, [(METHOD_NAMES[m], METHOD_COLOURS[m], p.accuracy) for m, p in found], "Accuracy"
+    )
+
+
+def terms_plot(explanation: Explanation, axes: Mapping[str, Array]) -> Plot:
+    """Corollary 4's terms over a grid, or the accuracy where the corollary does not apply."""
+    if not any(TERMS[0] in section for section in explanation.sections.values()):
+        return _curves(axes, [("Centered", 1, explanation["accuracy"])], "Accuracy")
+    names = {"r_over_rho": "Total"} | dict(zip(TERMS, _TERM_NAMES, strict=True))
+    curves = [
+        (label, colour, explanation[key])
+        for (key, label), colour in zip(names.items(), (7, 0, 2, 3), strict=True)
+    ]
+    return _curves(axes, curves, "Noise over signal, r/ϱ")
+
+
+def agreement_series(simulation: Simulation, method: str, x: Array) -> Series:
+    """One method's simulated means, with their 99% band."""
+    found = [each for each in simulation.agreements if each.method == method]
+    mean, error = np.array([(each.simulated, each.standard_error) for each in found]).T
+    name = "Message passing" if method == "bayes" else METHOD_NAMES[method]
+    label = f"{name}, simulated" + (" (oracle)" if found[0].tuning == "oracle" else "")
+    return Series(
+        label, x, mean, METHOD_COLOURS[method], "points", (mean - Z_99 * error, mean + Z_99 * error)
+    )
+
+
+def simulation_plot(simulation: Simulation, axis: tuple[str, Array] | None = None) -> Plot:
+    """Score histograms under the predicted Gaussians; or, for a sweep along `axis`, accuracies."""
+    if axis is not None:
+        name, x = axis
+        series = []
+        for method in dict.fromkeys(each.method for each in simulation.agreements):
+            theory = [each.theory for each in simulation.agreements if each.method == method]
+            series.append(Series(METHOD_NAMES[method], x, theory, METHOD_COLOURS[method]))
+            series.append(agreement_series(simulation, method, x))
+        return Plot([Panel("Theory and simulation", _AXES[name], "Accuracy", series)])
+    panels = []
+    for each in simulation.agreements:
+        series, two = [], len(each.scores) == 2
+        edges = np.histogram_bin_edges(np.concatenate(each.scores), 60)
+        x = (edges[1:] + edges[:-1]) / 2
+        for k, scores in enumerate(each.scores):
+            density = np.histogram(scores, edges)[0] / (max(len(scores), 1) * np.diff(edges))
+            series.append(Series(f"Class {k + 1}", x, density, k, "bars"))
+            mean, deviation = each.predicted_means[k], each.predicted_deviations[k]
+            if deviation > 0 and each.tuning != "oracle":
+                bell = np.exp(-(((x - mean) / deviation) ** 2) / 2) / (
+                    deviation * np.sqrt(2 * np.pi)
+                )
+                series.append(Series(f"Class {k + 1}, predicted", x, bell, k, in_legend=two))
+        title = (
+            f"{METHOD_NAMES[each.method]}\ntheory {each.theory:.3f}, simulated {each.simulated:.3f}"
+        )
+        panels.append(
+            Panel(title, "Score" if two else "Score for the true class", "Density", series)
+        )
+    return Plot(panels)
+
+
+def plan_plot(model: Mixture, answers: Plan, *, kernel: KernelLike = None) -> Plot:
+    """Each method's accuracy contours over (n_l, n_u), with the answers marked."""
+    panels, steps = [], 48 if model.n_classes == 2 else 12
+    for method in dict.fromkeys(row["method"] for row in answers.rows):
+        rows = [row for row in answers.rows if row["method"] == method]
+        most = (
+            max(2 * max(row[key] or 0 for row in rows), usual * model.p)
+            for key, usual in (("n_l", 1), ("n_u", 5))
+        )
+        squares = np.linspace(0, 1, steps) ** 2  # accuracy changes fastest near zero
+        n_l, n_u = np.meshgrid(model.n_classes + next(most) * squares, next(most) * squares)
+        accuracy = predict(
+            method, model, c_l=n_l / model.p, c_u=n_u / model.p, kernel=kernel
+        ).accuracy
+        series = [Series("Accuracy", n_l, n_u, kind="contour", z=accuracy)]
+        title = METHOD_NAMES[method]
+        if reached := [row for row in rows if row["reachable"]]:
+            x, y = ([row[key] for row in reached] for key in ("n_l", "n_u"))
+            label = (
+                "Answers"
+                if len(reached) > 1
+                else f"nₗ = {x[0]:,}, nᵤ = {y[0]:,}: {reached[0]['accuracy']:.4f}"
+            )
+            series.append(Series(label, x, y, 1, "cross"))
+        else:
+            title += f"\nunreachable: the ceiling is {rows[0]['accuracy']:.4f}"
+        panels.append(Panel(title, N_L, N_U, series))
+    return Plot(panels)
+
+
+def forecast_plot(forecast: Table) -> Plot:
+    """Forecasts with their 90% intervals, against whichever size takes more values."""
+    rows = forecast.rows
+    fixed, along = sorted(("n_l", "n_u"), key=lambda key: len({row[key] for row in rows}))
+    panels = []
+    for value in sorted({row[fixed] for row in rows})[:_MOST_PANELS]:
+        series = []
+        for method in dict.fromkeys(row["method"] for row in rows):
+            own = [row for row in rows if (row["method"], row[fixed]) == (method, value)]
+            x, y, *band = np.array(
+                sorted([r[along], r["accuracy"], r["low"], r["high"]] for r in own)
+            ).T
+            series.append(
+                Series(METHOD_NAMES[method], x, y, METHOD_COLOURS[method], band=(band[0], band[1]))
+            )
+        panels.append(
+            Panel(f"{fixed} = {value}", _AXES[along], "Forecast accuracy (90% interval)", series)
+        )
+    return Plot(panels)

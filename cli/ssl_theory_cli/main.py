@@ -1,0 +1,33 @@
+"""The entry point."""
+
+import click
+
+from .commands.accuracy import accuracy
+from .commands.continuum import continuum
+from .commands.estimate import estimate
+from .commands.explain import explain
+from .commands.figure import figure
+from .commands.plan import plan
+from .commands.simulate import simulate
+from .commands.table import table
+
+
+@click.group(
+    commands=[accuracy, explain, simulate, plan, estimate, figure, table, continuum],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="ssl-theory", prog_name="ssl-theory")
+def main() -> None:
+    """Predict the accuracy of graph semi-supervised learning without running an experiment.
+
+    \b
+    Examples:
+      ssl-theory accuracy --c-l 2 --c-u 8
+      ssl-theory plan --target 0.82 --n-u 800
+      ssl-theory estimate pilot.csv --label-column label --n-l 100 --n-u 5000
+      ssl-theory figure 2 --theory-only
+
+    \b
+    Shell completion (or zsh_source; for fish, pipe fish_source to source):
+      eval "$(_SSL_THEORY_COMPLETE=bash_source ssl-theory)"
+    """

@@ -1,0 +1,172 @@
+"""From the model options to a model, a kernel, and a line that says what was assumed."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ssl_theory import InputError, Kernel, Mixture, load_model, read_array
+from ssl_theory import _checks as check
+from ssl_theory._arrays import Array
+from ssl_theory.mixture import simplex_means, toeplitz_covariance, two_priors
+
+from .options import take
+from .sweeps import grid
+
+_OPTIONS = (
+    "p",
+    "mu_norm",
+    "rho1",
+    "cov",
+    "cov2",
+    "mu1",
+    "mu2",
+    "classes",
+    "means",
+    "priors",
+    "model",
+)
+
+
+@dataclass(frozen=True)
+class Setting:
+    model: Mixture
+    kernel: Kernel
+    description: str
+    is_default: bool
+
+
+def take_model(options: dict[str, Any]) -> Setting:
+    """Remove the model options, and build what they describe."""
+    given, kernel = take(options, *_OPTIONS), _kernel(options.pop("kernel"))
+    if "model" in given:
+        _refuse_beside("model", given, _OPTIONS[:-1])
+        model, parts = load_model(given["model"]), [f"from {given['model']}"]
+    else:
+        model, parts = _build(given)
+    shares = ", ".join(f"{prior:.3g}" for prior in model.priors)
+    shares = "equal priors" if np.ptp(model.priors) == 0 else f"priors {shares}"
+    parts = [
+        f"{model.n_classes} Gaussian classes in p = {model.p}",
+        *parts,
+        shares,
+        f"kernel {kernel.name}",
+    ]
+    return Setting(model, kernel, "Model: " + "; ".join(parts) + ".", not given)
+
+
+def _refuse_beside(name: str, given: dict[str, Any], others: tuple[str, ...]) -> None:
+    for other in others:
+        if other in given:
+            raise InputError(
+                f"`{name}` already fixes what `{other}` would set; give only one of them."
+            )
+
+
+def _build(given: dict[str, Any]) -> tuple[Mixture, list[str]]:
+    spreads = {name: _covariance(name, given[name]) for name in ("cov", "cov2") if name in given}
+    means = _means_from_files(given)
+    if means is None:
+        sized = [len(c) for c in spreads.values() if isinstance(c, np.ndarray) and c.ndim]
+        norm = given.get("mu_norm", 1.0)
+        classes = given.get("classes", len(given["priors"]) if "priors" in given else 2)
+        means = simplex_means(given.get("p", sized[0] if sized else 100), norm, classes)
+        where = f"means at distance {norm:g} from their center"
+    else:
+        where = "means from " + " and ".join(
+            given[k] for k in ("mu1", "mu2", "means") if k in given
+        )
+    check.at_most_one(rho1=given.get("rho1"), priors=given.get("priors"))
+    priors = given["priors"].values() if "priors" in given else None
+    if "rho1" in given:
+        if len(means) != 2:
+            raise InputError(f"`rho1` is for two classes; for {len(means)}, give `priors`.")
+        priors = two_priors(given["rho1"])
+    found = {name: c(means.shape[1]) if callable(c) else c for name, c in spreads.items()}
+    spread, first = f"covariance {given.get('cov', 'identity')}", found.get("cov", 1.0)
+    if "cov2" not in found:
+        return Mixture(means, first, priors=priors), [where, spread]
+    if len(means) != 2:
+        raise InputError(f"`cov2` is defined for two classes only; this model has {len(means)}.")
+    model = Mixture(means, covariances=[first, found["cov2"]], priors=priors)
+    return model, [where, f"{spread} in class 1 and {given['cov2']} in class 2"]
+
+
+def _means_from_files(given: dict[str, Any]) -> Array | None:
+    if "means" in given:
+        _refuse_beside("means", given, ("mu1", "mu2", "mu_norm", "classes"))
+        means = read_array(given["means"])
+    elif "mu1" in given or "mu2" in given:
+        if "mu1" not in given or "mu2" not in given:
+            raise InputError("Give both `mu1` and `mu2`.")
+        _refuse_beside("mu1", given, ("mu_norm", "classes"))
+        first, second = (np.atleast_1d(read_array(given[name])) for name in ("mu1", "mu2"))
+        if first.ndim != 1 or first.shape != second.shape:
+            raise InputError(
+                f"`mu1` and `mu2` must be vectors of one size; their shapes are {first.shape} "
+                f"and {second.shape}."
+            )
+        means = np.array([first, second])
+    else:
+        return None
+    if means.ndim != 2:
+        raise InputError(f"`means` must have one row a class; its shape is {means.shape}.")
+    if given.get("p", means.shape[1]) != means.shape[1]:
+        raise InputError(f"`p` is {given['p']}, but the means have size {means.shape[1]}.")
+    return means
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None
+
+
+def _covariance(name: str, text: str) -> Any:
+    """A number, an array, or a function of the dimension."""
+    kind, _, argument = text.lower().partition(":")
+    if text.lower() == "identity":
+        return 1.0
+    if (variance := _number(text)) is not None:
+        return variance
+    if kind == "toeplitz":
+        if (decay := _number(argument)) is None or not abs(decay) <= 1:
+            raise InputError(f"`{name}` {text!r} needs a decay from -1 to 1, as in toeplitz:0.1.")
+        return lambda p: toeplitz_covariance(decay, p)
+    try:
+        return read_array(text)
+    except InputError as error:
+        hint = " It takes identity, a variance, toeplitz:0.1, or a file."
+        raise InputError(f"`{name}` {error}{hint if 'Cannot read' in str(error) else ''}") from None
+
+
+def _kernel(text: str | None) -> Kernel:
+    if text is None or text.lower() in ("default", "gaussian"):
+        return Kernel.gaussian()
+    if text.lower() == "linear":
+        return Kernel.linear()
+    beta = _number(text.lower().removeprefix("gaussian:"))
+    if beta is None or not 0 < beta < np.inf:
+        raise InputError(
+            f"`kernel` must be default, linear, or gaussian:BETA with BETA above 0; got {text!r}."
+        )
+    return Kernel.gaussian(beta)
+
+
+def take_sizes(options: dict[str, Any]) -> tuple[dict[str, Array], dict[str, Array]]:
+    """Remove the size and tuning options; return their values, and those shaped into a grid."""
+    sweeps = take(options, "c_l", "n_l", "c_u", "n_u", "e", "theta", "alpha")
+    for pair in (("c_l", "n_l"), ("c_u", "n_u")):
+        if check.at_most_one(**{name: sweeps.get(name) for name in pair}) is None:
+            raise InputError(f"Give `{pair[0]}` (points per dimension) or `{pair[1]}` (a count).")
+    check.at_most_one(**{name: sweeps.get(name) for name in ("e", "theta", "alpha")})
+    return grid(sweeps)
+
+
+def as_ratios(arguments: dict[str, Array], p: int) -> dict[str, Any]:
+    """The same arguments with counts turned into ratios."""
+    return {
+        name.replace("n_", "c_"): check.counts(name, value) / p if name.startswith("n_") else value
+        for name, value in arguments.items()
+    }

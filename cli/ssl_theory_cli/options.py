@@ -1,0 +1,109 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import click
+
+from .sweeps import COUNTS, NUMBERS, SweepType
+
+Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
+FILE = click.Path(dir_okay=False)
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def apply(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+counts = _together(
+    click.option("--n-l", type=COUNTS, help="Number of labelled points."),
+    click.option("--n-u", type=COUNTS, help="Number of unlabelled points."),
+)
+sizes = _together(
+    click.option("--c-l", type=NUMBERS, help="Labelled points per dimension, n_l/p."),
+    click.option("--c-u", type=NUMBERS, help="Unlabelled points per dimension, n_u/p."),
+    counts,
+)
+tuning = _together(
+    click.option(
+        "--e", type=NUMBERS, help="Run the centered method at this norm. [default: the best]"
+    ),
+    click.option("--theta", type=NUMBERS, help="Or at this theta, from 0 to below 1."),
+    click.option("--alpha", type=SweepType(infinite=True), help="Or at this alpha."),
+)
+priors = click.option("--priors", type=NUMBERS, help="Shares of all classes, such as 0.2,0.3,0.5.")
+model = _together(
+    click.option("--p", type=int, help="Dimension. [default: 100, or that of the files]"),
+    click.option("--mu-norm", type=float, help="Norm of each class mean. [default: 1]"),
+    click.option("--rho1", type=float, help="Share of class 1. [default: 0.5]"),
+    click.option(
+        "--cov", help="identity, a variance, toeplitz:0.1, or a file. [default: identity]"
+    ),
+    click.option("--cov2", help="Covariance of class 2, if it differs."),
+    click.option("--mu1", type=FILE, help="Mean of class 1."),
+    click.option("--mu2", type=FILE, help="Mean of class 2."),
+    click.option("--classes", type=int, help="Number of classes, equally far apart. [default: 2]"),
+    click.option("--means", type=FILE, help="Means of any number of classes, one a row."),
+    priors,
+    click.option("--model", type=FILE, help="A model saved by estimate --save."),
+    click.option(
+        "--kernel", help="default (exp(-2u/tau)), gaussian:BETA (exp(-BETA u)), or linear."
+    ),
+)
+methods = click.option(
+    "--method",
+    "methods",
+    multiple=True,
+    type=click.Choice(["laplacian", "centered", "spectral", "whitened", "bayes"]),
+    help="Only this method; may be repeated.",
+)
+output_format = click.option(
+    "--format",
+    "style",
+    type=click.Choice(["table", "json", "csv"]),
+    default="table",
+    show_default=True,
+)
+digits = click.option(
+    "--digits", type=int, help="Give the Bayes bound and its centered twin to this many digits."
+)
+plot = click.option(
+    "--plot", type=FILE, help="Draw to this PNG, PDF or SVG file; CSV for its numbers."
+)
+out = click.option(
+    "--out",
+    type=FILE,
+    multiple=True,
+    help="A PNG, PDF or SVG file, or CSV for the numbers; may be repeated.",
+)
+trials = _together(
+    click.option("--trials", type=int, help="Trials at each point."),
+    click.option("--seed", "rng", type=click.IntRange(min=0), help="Random seed. [default: 0]"),
+    click.option("--workers", type=int, help="Processes. [default: all cores for a long run]"),
+    click.option("--dask", metavar="ADDRESS", help="Run the trials on this Dask scheduler."),
+)
+columns = _together(
+    click.option(
+        "--label-column", help="Heading, position from 1, 'last', or array name of the classes."
+    ),
+    click.option("--unlabelled", help="A label that means unknown, besides an empty one and NA."),
+    click.option(
+        "--ignore", multiple=True, help="A column that is not a feature; may be repeated."
+    ),
+)
+
+SWEEP_HELP = (
+    "Sizes take a number, a list 1,2,4, or a range START:STOP:COUNT such as 0:10:101 "
+    "(add :log for even ratios). Several lists give every combination."
+)
+
+
+def take(options: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Remove these options, and return those that were given."""
+    taken = {name: options.pop(name, None) for name in names}
+    return {name: value for name, value in taken.items() if value not in (None, ())}

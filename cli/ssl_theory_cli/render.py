@@ -1,0 +1,145 @@
+"""Results to standard output; notes and progress to standard error."""
+
+import math
+import os
+import sys
+import textwrap
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import click
+
+from ssl_theory import InputError
+from ssl_theory.tables import Row, format_table, write_csv, write_json
+
+from .options import take
+
+EXTENSION = "this project's extension, not a theorem of the paper"
+
+
+def say(*paragraphs: str, err: bool = False) -> None:
+    for paragraph in paragraphs:
+        click.echo(
+            textwrap.fill(
+                paragraph,
+                100,
+                subsequent_indent="  ",
+                break_on_hyphens=False,
+                break_long_words=False,
+            ),
+            err=err,
+        )
+
+
+def notes(sentences: Iterable[str]) -> None:
+    say(*(f"Note: {sentence}" for sentence in sentences), err=True)
+
+
+def missing_rows(missing: dict[str, str]) -> list[str]:
+    return [f"No {method} row: {reason.replace('`', '')}" for method, reason in missing.items()]
+
+
+def show(
+    style: str,
+    rows: Iterable[Row],
+    table: Iterable[Row] | None = None,
+    *,
+    before: Iterable[str] = (),
+    after: Iterable[str] = (),
+) -> None:
+    """Write `rows` as JSON or CSV, or `table` with words around it for a reader."""
+    if style != "table":
+        (write_json if style == "json" else write_csv)(rows, sys.stdout)
+        notes(after)
+        return
+    before, after = list(before), list(after)
+    say(*before, *[""] * bool(before))
+    click.echo(format_table(list(rows if table is None else table)))
+    say(*[""] * bool(after), *after)
+
+
+def pick(rows: Iterable[Row], *keys: str, decimals: Iterable[str] = ()) -> Iterator[Row]:
+    """Some columns of each row, with the shares among them to four decimals."""
+    for row in rows:
+        kept = {key: row[key] for key in keys if key in row}
+        yield kept | {key: f"{kept[key]:.4f}" for key in decimals if kept.get(key) is not None}
+
+
+def small_number(value: float, log10: float, digits: int) -> str:
+    """A rate, taken from its logarithm where it underflows."""
+    if value > 1e-300 or math.isinf(log10):
+        return f"{value:#.{digits}g}"
+    if log10 < -1e9:
+        return f"10^({log10:.6g})"
+    return f"{10 ** (log10 % 1):.3f}e{math.floor(log10)}"
+
+
+def extension_notes(methods: Iterable[str], classes: int) -> list[str]:
+    if classes > 2:
+        return [f"Predictions for more than two classes are {EXTENSION}."]
+    return [f"Whitening is {EXTENSION}."] if "whitened" in methods else []
+
+
+def require_outputs(*paths: str | None, picture: bool = True) -> None:
+    """Refuse, before the work starts, a path that cannot be written or is one of the inputs."""
+    from ssl_theory.files.paths import require_writable
+
+    given = click.get_current_context().params
+    inputs = [
+        given.get(name) for name in ("file", "data", "cov", "cov2", "mu1", "mu2", "means", "model")
+    ]
+    inputs += [source.rpartition(":")[0] for source in inputs if source]
+    for path in (path for path in paths if path is not None):
+        if os.path.exists(path) and any(
+            s and os.path.exists(s) and os.path.samefile(s, path) for s in inputs
+        ):
+            raise InputError(f"Cannot write {path}: it is also an input. Choose another name.")
+        if picture:
+            from ssl_theory.figures.plot import checked_format
+
+            checked_format(path)
+        else:
+            require_writable(path)
+
+
+def save(plot: Any, *paths: str) -> None:
+    for path in paths:
+        plot.save(path)
+        click.echo(f"Wrote {path}", err=True)
+
+
+@contextmanager
+def trial_options(options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Remove the trial options; yield them as arguments, with a progress bar and any cluster."""
+    from tqdm import tqdm
+
+    arguments, address = take(options, "trials", "rng", "workers"), options.pop("dask")
+    with ExitStack() as stack:
+        if address is not None:
+            _connect(address, stack)
+        # In a log file, a line every ten seconds is enough.
+        pace = 0.2 if sys.stderr.isatty() else 10
+        bar = stack.enter_context(tqdm(unit="trial", delay=2, mininterval=pace, leave=False))
+
+        def progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield arguments | {"progress": progress}
+
+
+def _connect(address: str, stack: ExitStack) -> None:
+    import joblib
+
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            '`dask` needs the extra: in the checkout, pip install ".[dask]".'
+        ) from None
+    try:
+        stack.enter_context(Client(address, timeout=10))
+    except (OSError, ValueError) as error:
+        raise InputError(f"`dask`: no scheduler answers at {address!r} ({error}).") from None
+    stack.enter_context(joblib.parallel_config(backend="dask", n_jobs=-1))
