@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.polynomial import Chebyshev
+from numpy.polynomial import Chebyshev, chebyshev
 from scipy import special
 
 from . import _checks as check
@@ -133,8 +133,9 @@ def _derivatives(h: Function, tau: float) -> tuple[float, float, float]:
     A fit needs only double precision of h. Multiple-precision differences would return
     zero, without a word, for a function that rounds to a float on the way.
     """
+    nodes = chebyshev.chebpts1(25)
     for width in 0.5 / 4.0 ** np.arange(5):
-        fit = Chebyshev.interpolate(lambda v, w: _apply(h, tau * (1 + w * v)), 24, args=(width,))
+        fit = Chebyshev.fit(nodes, _apply(h, tau * (1 + width * nodes)), 24, domain=[-1, 1])
         scale = np.abs(fit.coef).max()
         if np.abs(fit.coef[-3:]).max() <= 1e-14 * scale and scale <= 1e3 * np.abs(fit(0.1)):
             fit.coef[np.abs(fit.coef) < 1e-14 * scale] = 0

@@ -20,7 +20,7 @@ class BinaryScores:
         """How many deviations each class lies on its own side of the threshold."""
         distance = (self.means - np.asarray(threshold)[..., None]) * [-1, 1]
         with np.errstate(over="ignore"):
-            return distance / np.maximum(self.deviations, 1e-300)
+            return distance / np.clip(self.deviations, 1e-300, 1e300)
 
     @cached_property
     def class_error(self) -> Array:

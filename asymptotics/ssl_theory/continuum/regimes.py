@@ -221,7 +221,12 @@ def _windows(case: _Case) -> Iterator[Finding]:
 def _rates(case: _Case, order: float) -> Iterator[Finding]:
     n, dim = case.n, case.dim
     if dim == 1:
-        yield Finding("improved_bias", 2 * case.epsilon / math.sqrt(3), HEURISTIC, "its RMS error")
+        yield Finding(
+            "improved_bias",
+            2 * case.epsilon / math.sqrt(3),
+            HEURISTIC,
+            "its RMS bias; noise adds to it",
+        )
     slides, stricter = (_game_rate(case, q) for q in (1.5 * dim, max(dim + 4, 1.5 * dim)))
     yield Finding("game_epsilon_low", slides, case.limit_basis, "the slides' rate for that model")
     yield Finding("game_epsilon_low_strict", stricter, UNCONFIRMED, "Calder's rate; prefer it")

@@ -60,8 +60,8 @@ class _Trial:
             if model == "original" and self.epsilon < label_distance(self.dim):
                 share = surviving_share(self.n, self.dim, self.exponent, self.epsilon)
                 error = (1 - share) / 12**0.5 if self.dim == 1 and share < 0.8 else None
-            elif model == "improved" and self.dim == 1:
-                error = 2 * self.epsilon / 3**0.5
+            elif model == "improved" and self.dim == 1 and self.epsilon > self.n**-0.5:
+                error = 2 * self.epsilon / 3**0.5  # the bias, once it outweighs the sample's noise
             row: Row = {"model": model, "epsilon": self.epsilon}
             row["connected_theory"] = connection_probability(self.n, self.dim, self.epsilon)
             row["connected_simulated"] = len(connected) / len(outcomes)

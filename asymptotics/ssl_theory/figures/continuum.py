@@ -48,7 +48,7 @@ def line_figure(
             Series("Predicted (heuristic)", radii[told], theory[told], 7, "dashed"),
         ]
         title = f"{model.capitalize()} model, n = {n}, exponent {exponent:g}"
-        panels.append(Panel(title, "ε", "RMS error", series))
+        panels.append(Panel(title, "ε", "RMS error", series, y_group="error"))
     fine = np.linspace(0.7 * low, 3 * low, 80)
     near = radii <= fine[-1]
     series = [

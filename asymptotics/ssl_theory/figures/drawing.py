@@ -1,8 +1,10 @@
 """Panels onto Matplotlib axes. No pyplot, so no display is needed and no state is shared."""
 
+import re
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.tri import Triangulation
 
@@ -13,7 +15,16 @@ from .panels import Panel, Series
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#777777", "#000000")
 _MARKERS = "os^DvP<x"
 _DASHES = ((0, (5, 1.5)), "-", (0, (5, 1.5, 1, 1.5)), (0, (1, 1.2)), "-", "-", "-", "-")
-_PLAIN: dict[str, Any] = {"parse_math": False}  # users' text may hold dollar signs
+_SYMBOLS = {"Cᵢⱼ = 0.1^|i−j|": "$C_{ij} = 0.1^{|i-j|}$", "λ_max": r"$\lambda_{\max}$"}
+
+
+def _typeset(text: str) -> str:
+    """Set the paper's symbols as mathematics, and keep users' dollar signs as they are."""
+    if "$" in text:
+        return text.replace("$", r"\$")
+    for plain, mathematics in _SYMBOLS.items():
+        text = text.replace(plain, mathematics)
+    return re.sub(r"\b[cn]_[lu]\b", r"$\g<0>$", text)
 
 
 def draw(panels: list[Panel], columns: int, ax: Any = None) -> Figure:
@@ -35,7 +46,10 @@ def draw(panels: list[Panel], columns: int, ax: Any = None) -> Figure:
             figure.add_subplot(grid[i], projection="3d" if _is_surface(panel) else None)
             for i, panel in enumerate(panels)
         ]
+    leaders: dict[str, Any] = {}
     for panel, axis in zip(panels, axes, strict=True):
+        if ax is None and panel.y_group and leaders.setdefault(panel.y_group, axis) is not axis:
+            axis.sharey(leaders[panel.y_group])
         _draw_panel(panel, axis)
     return axes[0].figure
 
@@ -45,20 +59,19 @@ def _is_surface(panel: Panel) -> bool:
 
 
 def _draw_panel(panel: Panel, ax: Any) -> None:
-    ax.set_title(panel.title, fontsize=10, **_PLAIN)
-    ax.set_xlabel(panel.x_label, **_PLAIN)
-    ax.set_ylabel(panel.y_label, **_PLAIN)
+    ax.set_title(_typeset(panel.title), fontsize=10)
+    ax.set_xlabel(_typeset(panel.x_label))
+    ax.set_ylabel(_typeset(panel.y_label))
     if _is_surface(panel):
         _draw_surface(panel.series[0], ax)
         return
-    ax.set(xscale="log" if panel.log_x else "linear", yscale="log" if panel.log_y else "linear")
+    ax.set_xscale("log" if panel.log_x else "linear")
     for series in panel.series:
         _draw_series(series, ax)
     ax.grid(alpha=0.25, linewidth=0.5)
     ax.spines[["top", "right"]].set_visible(False)
     if ax.get_legend_handles_labels()[0]:
-        for text in ax.legend(fontsize=8, framealpha=0.85, edgecolor="none").get_texts():
-            text.set(**_PLAIN)
+        ax.legend(fontsize=8, framealpha=0.7, edgecolor="none")
 
 
 def _draw_surface(series: Series, ax: Any) -> None:
@@ -71,16 +84,24 @@ def _draw_surface(series: Series, ax: Any) -> None:
     ax.set_box_aspect(None, zoom=0.92)
 
 
+def _draw_contours(series: Series, ax: Any) -> None:
+    """Levels that share the area evenly, since accuracy is flat over most of it."""
+    grid = series.x, series.y, series.z
+    levels = np.unique(np.round(np.quantile(series.z, np.linspace(0.1, 0.95, 8)), 3))
+    shades = colormaps["Blues"](np.linspace(0.02, 0.45, len(levels) + 1))
+    ax.contourf(*grid, [-1e9, *levels, 1e9], colors=shades)
+    if np.ptp(series.z) > 1e-3:
+        ax.clabel(ax.contour(*grid, levels, colors="#222222", linewidths=0.6), fontsize=8)
+    else:
+        ax.text(0.5, 0.5, f"{levels[0]:.3f} throughout", ha="center", transform=ax.transAxes)
+
+
 def _draw_series(series: Series, ax: Any) -> None:
     index = series.colour % len(_COLOURS)
     x, y, colour = series.x, series.y, _COLOURS[index]
-    shared = {"color": colour, "label": series.label if series.in_legend else None}
+    shared = {"color": colour, "label": _typeset(series.label) if series.in_legend else None}
     if series.kind == "contour":
-        if np.ptp(series.z) > 1e-9:
-            levels = np.unique(np.round(np.quantile(series.z, np.linspace(0.05, 0.95, 8)), 3))
-            lines = ax.contour(x, y, series.z, levels, colors="#555555", linewidths=0.7)
-            ax.clabel(lines, fontsize=7)
-        ax.pcolormesh(x, y, series.z, cmap="Blues", alpha=0.45, shading="gouraud", rasterized=True)
+        _draw_contours(series, ax)
     elif series.kind == "bars":
         ax.fill_between(x, y, step="mid", alpha=0.4, linewidth=0, **shared)
     else:

@@ -39,8 +39,8 @@ def figure_1(*, model: Mixture | None = None, kernel: KernelLike = None) -> Plot
             )
         return Panel(title, "θ", "Accuracy", series)
 
-    left = panel("cₗ = 1", {f"cᵤ = {c}": (1, c) for c in (2, 4, 8)})
-    return Plot([left, panel("cᵤ = 8", {f"cₗ = {c}": (c, 8) for c in (1, 2, 4)})])
+    left = panel("c_l = 1", {f"c_u = {c}": (1, c) for c in (2, 4, 8)})
+    return Plot([left, panel("c_u = 8", {f"c_l = {c}": (c, 8) for c in (1, 2, 4)})])
 
 
 def figure_2(
@@ -61,7 +61,7 @@ def figure_2(
         else {"C = I": Mixture.isotropic(), "Cᵢⱼ = 0.1^|i−j|": Mixture.toeplitz(0.1)}
     )
     c_l, fine, coarse = check.number("c_l", c_l), np.linspace(0, 10, 201), np.arange(1.0, 11)
-    panels = []
+    panels, generator = [], np.random.default_rng(rng)
     for title, each in models.items():
         methods = ["laplacian", "centered", "spectral"][: 3 if each.n_classes == 2 else 2]
         theory = compare_methods(each, c_l=c_l, c_u=fine, kernel=kernel, methods=methods)
@@ -79,12 +79,12 @@ def figure_2(
                 kernel=kernel,
                 methods=methods,
                 trials=repeats,
-                rng=rng,
+                rng=generator,
                 workers=workers,
                 progress=progress,
             )
             series += [agreement_series(run, method, coarse) for method in methods]
-        panels.append(Panel(f"{title}, cₗ = {c_l:g}", C_U, "Accuracy", series))
+        panels.append(Panel(f"{title}, c_l = {c_l:g}", C_U, "Accuracy", series, y_group="all"))
     return Plot(panels)
 
 
@@ -96,7 +96,7 @@ def figure_6(*, model: Mixture | None = None, c_l: float = 0.5) -> Plot:
         bound, label = predict_bayes(each, c_l=c_l, c_u=c_u), f"‖μ‖² = {signal_to_noise(each):.3g}"
         series.append(Series(f"Centered, {label}", c_u, bound.centered_accuracy, colour))
         series.append(Series(f"Bayes, {label}", c_u, bound.accuracy, colour, "dashed"))
-    return Plot([Panel(f"cₗ = {c_l:g}", C_U, "Accuracy", series)])
+    return Plot([Panel(f"c_l = {c_l:g}", C_U, "Accuracy", series)])
 
 
 _POWERS, _VECTORS = np.geomspace(1, 128, 15), np.arange(1, 21)
@@ -152,7 +152,7 @@ def figure_7(
             x, series = np.asarray(grid), []
             for colour, c_l in enumerate((1, 3)):
                 accuracies = [trial[column] for trial in results[2 * row + colour]]
-                curve = simulated(f"cₗ = {c_l}", x, accuracies, colour)
+                curve = simulated(f"c_l = {c_l}", x, accuracies, colour)
                 best = curve.y.argmax()
                 series += [
                     curve,
@@ -172,7 +172,9 @@ def figure_7(
                         )
                     )
             title = name if model else f"{name}, ‖μ‖² = {signal_to_noise(each):.3g}"
-            panels.append(Panel(title, x_label, "Accuracy", series, log_x=column < 2))
+            panels.append(
+                Panel(title, x_label, "Accuracy", series, log_x=column < 2, y_group=str(row))
+            )
     return Plot(panels)
 
 

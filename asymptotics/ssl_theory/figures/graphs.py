@@ -87,7 +87,7 @@ def figure_on_data(
     groups: Sequence[Sequence[Any]] = (),
     n_l: int | None = None,
     snr_db: Sequence[float] = (),
-    trials: int = 20,
+    trials: int = 50,
     rng: Seed = 0,
     workers: int | None = None,
     progress: Progress = None,
@@ -144,7 +144,7 @@ def figure_on_data(
             for m, each in zip(_ON_DATA, found.T, strict=True)
         ]
         panels.append(
-            Panel(f"{title}, nₗ = {labels}", N_U, "Accuracy (k-NN graph, oracle tuning)", series)
+            Panel(f"{title}, n_l = {labels}", N_U, "Accuracy (k-NN graph, oracle tuning)", series)
         )
     return Plot(panels, columns=len(columns))
 
@@ -168,7 +168,7 @@ class _BlockTrial:
 
 
 def table_1(
-    *, trials: int = 20, rng: Seed = 0, workers: int | None = None, progress: Progress = None
+    *, trials: int = 50, rng: Seed = 0, workers: int | None = None, progress: Progress = None
 ) -> Table:
     """Four methods on block models with equal degrees (case 1) and unequal ones (case 2)."""
     tasks = [_BlockTrial(case, n_l) for case in (1, 2) for n_l in (50, 100, 200)]

@@ -14,10 +14,10 @@ METHOD_NAMES = {
     "bayes": "Bayes bound",
 }
 C_L, C_U, N_L, N_U = (
-    "Labelled points per dimension, cₗ",
-    "Unlabelled points per dimension, cᵤ",
-    "Labelled points, nₗ",
-    "Unlabelled points, nᵤ",
+    "Labelled points per dimension, c_l",
+    "Unlabelled points per dimension, c_u",
+    "Labelled points, n_l",
+    "Unlabelled points, n_u",
 )
 Z_99 = 2.5758  # the paper's bands are 99% confidence intervals
 
@@ -45,7 +45,7 @@ class Panel:
     y_label: str
     series: list[Series]
     log_x: bool = False
-    log_y: bool = False
+    y_group: str = ""  # panels of one group share their vertical scale
 
 
 def simulated(label: str, x: Any, trials: Any, colour: int, kind: Any = "joined") -> Series:

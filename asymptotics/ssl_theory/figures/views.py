@@ -169,7 +169,7 @@ def plan_plot(model: Mixture, answers: Plan, *, kernel: KernelLike = None) -> Pl
             label = (
                 "Answers"
                 if len(reached) > 1
-                else f"nₗ = {x[0]:,}, nᵤ = {y[0]:,}: {reached[0]['accuracy']:.4f}"
+                else f"n_l = {x[0]:,}, n_u = {y[0]:,}: {reached[0]['accuracy']:.4f}"
             )
             series.append(Series(label, x, y, 1, "cross"))
         else:

@@ -86,6 +86,14 @@ def strain_notes(
             "The kernel is too narrow for the spread of these distances, so these figures may be "
             "far off; the default kernel adapts to the data's units."
         )
+    if (
+        np.sum((model.means - model.priors @ model.means) ** 2, axis=1).max()
+        > model.p * model.unit / 8
+    ):
+        notes.append(
+            "The means are so far apart that distances do not concentrate, so alpha and the "
+            "error's order of magnitude may be off; tune the solver by e."
+        )
     if n_l and n_l * model.priors.min() < 10:
         notes.append("A class has fewer than 10 labels, so single runs will scatter widely.")
     if n_u and n_u < 20:
