@@ -1,0 +1,1 @@
+"""Timings, each beside its peer or baseline in the same run."""

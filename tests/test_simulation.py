@@ -1,0 +1,99 @@
+"""The theory against the solvers, which share nothing with it but the model."""
+
+import joblib
+import numpy as np
+import pytest
+
+import ssl_theory as st
+from oracle import block_model
+
+DEFAULT = st.Mixture.isotropic()
+
+
+@pytest.mark.parametrize("model", [DEFAULT, st.Mixture.toeplitz(0.1)])
+def test_figure_2_models_land_within_a_point(model):
+    for each in st.simulate(model, c_l=2, c_u=5, trials=80, workers=1).agreements:
+        assert each.simulated == pytest.approx(each.theory, abs=0.01)
+        # Finite p leaves a few percent in the scores and in α.
+        assert each.score_means == pytest.approx(each.predicted_means, rel=0.06)
+        assert each.score_deviations == pytest.approx(each.predicted_deviations, rel=0.06)
+        if each.alpha is not None:
+            assert each.alpha == pytest.approx(each.prediction.alpha, rel=0.03)
+
+
+def test_message_passing_reaches_the_bayes_bound():
+    model = st.Mixture(3 * st.Mixture.isotropic(p=400).means + 7, 9)
+    found = st.simulate(model, c_l=0.5, c_u=4, methods=["bayes"], trials=60, workers=1)["bayes"]
+    assert found.simulated == pytest.approx(found.theory, abs=0.005)
+
+
+def test_theorem_8_as_corrected_predicts_each_class_variance():
+    model = block_model([[400, 1, 1.1, 4]], 0.3)
+    run = st.simulate(model, c_l=1, c_u=2, e=0.5, methods=["centered"], trials=20, workers=1)
+    found = run["centered"]
+    assert found.score_deviations == pytest.approx(found.predicted_deviations, rel=0.04)
+
+
+def test_the_norm_coordinate_caps_xi():
+    """Theorem 3 alone would say 0.82."""
+    model, kernel = block_model([[200, 3, 3, 12]], 0.5), st.Kernel.gaussian(1)
+    run = st.simulate(
+        model, c_l=2, c_u=8, e=1, kernel=kernel, methods="centered", trials=8, workers=1
+    )
+    assert run["centered"].theory == pytest.approx(0.602, abs=1e-3)
+    assert run["centered"].simulated == pytest.approx(0.602, abs=0.03)
+
+
+def test_five_classes_and_whitening_land_within_a_point():
+    priors, covariance = [0.1, 0.15, 0.2, 0.25, 0.3], np.repeat([12, 1], [10, 190])
+    model = st.Mixture(
+        np.random.default_rng(0).normal(size=(5, 200)) * 0.22, covariance, priors=priors
+    )
+    found = st.simulate(model, n_l=200, n_u=600, trials=50, workers=1)
+    assert found["whitened"].theory > found["centered"].theory + 0.02
+    for each in found.agreements:
+        assert each.simulated == pytest.approx(each.theory, abs=0.01)
+
+
+def small_run(**options):
+    return st.simulate(st.Mixture.isotropic(p=20), n_l=20, n_u=[30, 60], trials=5, **options)
+
+
+def test_a_seed_gives_the_same_result_for_any_number_of_workers():
+    seen = []
+    alone = small_run(rng=7, workers=1, progress=lambda *done: seen.append(done)).to_rows()
+    assert seen[-1] == (10, 10)
+    assert small_run(rng=7, workers=2).to_rows() == alone
+    assert small_run(rng=8, workers=1).to_rows() != alone
+
+
+def test_a_dask_cluster_gives_the_same_result(cli):
+    distributed = pytest.importorskip("distributed")
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with distributed.LocalCluster(
+        host="127.0.0.1", scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}, **options
+    ) as cluster:
+        with distributed.Client(cluster) as client, joblib.parallel_config(backend="dask"):
+            with distributed.get_task_stream(client) as stream:
+                remote = small_run(rng=7).to_rows()
+            assert stream.data
+        line = "simulate --p 20 --c-l 1 --c-u 2 --trials 6 --seed 3"
+        assert cli.rows(f"{line} --dask {cluster.scheduler_address}") == cli.rows(line)
+    assert remote == small_run(rng=7, workers=1).to_rows()
+
+
+def test_oracle_tuning_is_labelled_and_flatters():
+    plain, tuned = (
+        small_run(oracle=oracle, methods=["laplacian"], workers=1).agreements[0]
+        for oracle in (False, True)
+    )
+    assert (plain.tuning, tuned.tuning) == ("none", "oracle")
+    assert (tuned.accuracies >= plain.accuracies).all()
+    assert tuned.simulated > plain.simulated
+
+
+def test_impossible_simulations_are_refused_at_once():
+    with pytest.raises(st.TooLargeError, match="GiB"):
+        st.simulate(DEFAULT, c_l=2, c_u=1e5)
+    with pytest.raises(st.InputError, match="c_l"):
+        st.simulate(DEFAULT, c_l=0, c_u=1)
