@@ -234,3 +234,24 @@ def test_other_refusals():
         co.continuum_minimiser(SQUARE[:2], [0, 1], exponent=2)
     with pytest.raises(st.ConvergenceError):
         co.solve_game(SQUARE, *ENDS, exponent=4, epsilon=0.058, max_steps=2)
+
+
+def test_transport_between_unequal_clouds_at_a_high_exponent():
+    x, z = np.split(np.random.default_rng(3).random(90), [30])
+    expected = (2 * np.mean(np.abs(np.sort(x).repeat(2) - np.sort(z)) ** 20)) ** (1 / 20)
+    assert co.tlp_distance(x, x, z, z, exponent=20) == pytest.approx(expected)
+
+
+def test_the_limiting_energy_falls_as_labels_part():
+    found = [
+        co.limit_energy([[0.5 - d, 0.5], [0.5 + d, 0.5]], [0, 1], exponent=4)
+        for d in (0.1625, 0.17, 0.3)
+    ]
+    assert found[0] > found[1] > found[2] == pytest.approx(1.023, abs=0.003)
+
+
+def test_no_theorem_is_claimed_outside_its_conditions():
+    assert co.assess(500, dim=3, exponent=4, epsilon=2)["game_verdict"] == "degenerate"
+    assert (
+        co.assess(1280, dim=1, exponent=2, epsilon=0.01).basis("improved_verdict") == "unconfirmed"
+    )

@@ -114,3 +114,27 @@ def test_four_classes_and_the_check():
 def test_bad_labels_are_refused(labels, message):
     with pytest.raises(st.InputError, match=message):
         st.estimate_mixture(np.random.default_rng(0).normal(size=(40, 5)), labels)
+
+
+@pytest.mark.parametrize("scale", [100, 1e4])
+def test_a_useless_feature_on_a_huge_scale_does_not_hide_the_signal(scale):
+    model = st.Mixture([np.zeros(20), 3 * np.eye(20)[0]], [1, scale**2] + [1] * 18)
+    truth = st.predict_whitened(model, c_l=5, c_u=40).accuracy
+    for seed in range(5):
+        found = st.estimate_mixture(*pilot(model, seed)).model
+        assert st.predict_whitened(found, c_l=5, c_u=40).accuracy == pytest.approx(truth, abs=0.04)
+
+
+def test_spikes_near_the_noise_are_not_shrunk_away():
+    """They compete with the signal, so losing them would flatter the centered method."""
+    variances = np.r_[np.linspace(3, 1.5, 10), np.ones(590)]
+    model = st.Mixture([np.zeros(600), np.r_[0, 0, 1, 1.5, 1, 1, np.zeros(594)]], variances)
+    found = [st.estimate_mixture(*pilot(model, s, 700, 0)).model for s in range(8)]
+    assert np.mean([accuracy(m, 40, 500) for m in found]) == pytest.approx(
+        accuracy(model, 40, 500), abs=0.015
+    )
+
+
+def test_separable_classes_have_a_tight_interval():
+    found = st.estimate_mixture(*pilot(st.Mixture.isotropic(20, 10), n_l=50, n_u=450))
+    assert centered_row(found)["low"] > 0.99

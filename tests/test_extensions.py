@@ -113,3 +113,21 @@ def test_whitening_stays_below_the_eigenvalue_that_centering_leaves():
     assert found.alpha < lowest < second / 2
     with pytest.raises(st.InputError, match="admissible"):
         st.predict_whitened(model, c_l=20 / 3000, c_u=100 / 3000, alpha=lowest)
+
+
+@pytest.mark.parametrize("digits", [4, 8])
+def test_rounding_a_singular_covariance_gives_whitening_no_free_signal(digits):
+    factor = np.random.default_rng(0).standard_normal((100, 5))
+    exact, means = factor @ factor.T / 5, [np.zeros(100), factor[:, 0]]
+    found, expected = (
+        st.predict_whitened(st.Mixture(means, c), c_l=2, c_u=8)
+        for c in (exact.round(digits), exact)
+    )
+    assert found.accuracy == pytest.approx(expected.accuracy, abs=1e-4)
+
+
+def test_the_search_for_many_classes_finds_the_best():
+    model = st.Mixture(3.5 * np.eye(24, 60))
+    best = st.predict_centered(model, c_l=2, c_u=20)
+    near = st.predict_centered(model, c_l=2, c_u=20, theta=best.theta * np.array([0.9, 1.1]))
+    assert best.error < near.error.min()

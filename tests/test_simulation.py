@@ -3,6 +3,7 @@
 import joblib
 import numpy as np
 import pytest
+from scipy import linalg
 
 import ssl_theory as st
 from oracle import block_model
@@ -44,15 +45,21 @@ def test_the_norm_coordinate_caps_xi():
     assert run["centered"].simulated == pytest.approx(0.602, abs=0.03)
 
 
-def test_five_classes_and_whitening_land_within_a_point():
-    priors, covariance = [0.1, 0.15, 0.2, 0.25, 0.3], np.repeat([12, 1], [10, 190])
-    model = st.Mixture(
-        np.random.default_rng(0).normal(size=(5, 200)) * 0.22, covariance, priors=priors
-    )
-    found = st.simulate(model, n_l=200, n_u=600, trials=50, workers=1)
-    assert found["whitened"].theory > found["centered"].theory + 0.02
-    for each in found.agreements:
+def five_classes(covariance):
+    means = np.random.default_rng(0).normal(size=(5, 200)) * 0.22
+    return st.Mixture(means, covariance, priors=[0.1, 0.15, 0.2, 0.25, 0.3])
+
+
+def test_five_classes_land_within_a_point():
+    model = five_classes(linalg.toeplitz(0.3 ** np.arange(200)))
+    for each in st.simulate(model, n_l=200, n_u=600, trials=50, workers=1).agreements:
         assert each.simulated == pytest.approx(each.theory, abs=0.01)
+
+
+def test_whitening_gains_what_it_promises_on_a_spiked_model():
+    found = st.simulate(five_classes(np.repeat([12, 1], [10, 190])), n_l=200, n_u=600, workers=1)
+    assert found["whitened"].simulated == pytest.approx(found["whitened"].theory, abs=0.01)
+    assert found["whitened"].simulated > found["centered"].simulated + 0.05
 
 
 def small_run(**options):

@@ -243,3 +243,20 @@ def test_block_model_has_the_stated_edge_chances():
         dense[:1000:2, 1000::2].mean(),
     ]
     assert found == pytest.approx([0.2, 0.05, 0.1], rel=0.03)  # three standard errors
+
+
+def test_laplacian_on_weights_that_span_many_orders():
+    drawn = sample()
+    drawn.data[-1, 0] += 40
+    weights = em.kernel_graph(drawn.data)
+    scores, pull = em.solve_laplacian(weights, KNOWN, drawn.labels, a=0).scores, weights[-1, :-1]
+    assert scores[-1] == pytest.approx(pull @ scores[:-1] / pull.sum())
+    with pytest.raises(st.ConvergenceError):
+        em.solve_laplacian(
+            em.kernel_graph(sample().data, st.Kernel.gaussian(200)), KNOWN, drawn.labels
+        )
+
+
+def test_alpha_factor_when_the_top_eigenvalue_is_negative():
+    found = em.solve_centered(1 - np.eye(N), KNOWN, KNOWN % 2, alpha_factor=1.5)
+    assert found.alpha == pytest.approx(-0.5 * N_L / N)

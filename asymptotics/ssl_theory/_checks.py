@@ -75,6 +75,16 @@ def count(name: str, value: Any, *, least: int = 0, most: int = 10**15) -> int:
     return int(counts(name, number(name, value), least=least, most=most))
 
 
+def generator(rng: Any) -> np.random.Generator:
+    """The generator that a seed stands for."""
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"`rng` must be a seed of 0 or more, or a Generator; got {rng!r}."
+        ) from None
+
+
 def matrix(name: str, value: Any) -> Array:
     """A table of finite numbers with one row per point."""
     array = real_array(name, value)

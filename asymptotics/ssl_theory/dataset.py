@@ -1,9 +1,8 @@
 """A user's partly labelled table, split into features and labels."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,18 +10,12 @@ from scipy import sparse
 
 from . import _checks as check
 from ._arrays import Array
+from .columns import UNKNOWN, identifiers, label_position, numbers, position
 from .errors import InputError
 from .labels import checked_indices, encode, is_missing
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-UNKNOWN = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"])
-_LABEL_NAMES = ("label", "labels", "class", "y", "target")
-_ID_NAME = re.compile(
-    r"(?i:|#|ids?|idx|index|key|uuid|unnamed: \d+|(row|line|record)[ _.]?(no|num|number|names?)?"
-    r"|.*[ _.-]id)|.*[a-z](Id|ID)"
-)
+# Each of these is a common mark for an unknown class, and also a possible name for a class.
+_DOUBTFUL = ("-1", "-9", "-99", "-999", "-9999", "-", "--", "none", "missing", "unknown")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,154 +36,57 @@ def as_dataset(
     labelled: ArrayLike | None = None,
     unlabelled: Any = None,
     ignore: Sequence[Any] = (),
+    keep: Sequence[Any] = (),
 ) -> Dataset:
     """From an array or a data frame. `labels` is a sequence, or names a column.
 
     A column is named by its heading, by its position from 1, or as "last".
     """
-    if sparse.issparse(data):
-        check.require_memory(2.0 * data.shape[0] * data.shape[1], "This table", "Use fewer rows.")
-        data = data.toarray()
-    if hasattr(data, "columns"):
-        table, names = data, [str(name).strip() for name in data.columns]
-    else:
-        table = (
-            data
-            if getattr(data, "dtype", np.dtype(object)).kind in "iufb"
-            else check.real_array("data", data)
-        )
-        if table.ndim < 2 or not table.size:
-            raise InputError(f"`data` must have one row a point; got shape {table.shape}.")
-        table = np.asarray(table).reshape(len(table), -1)  # images become rows
-        names = [str(j + 1) for j in range(table.shape[1])]
-    by_position = getattr(table, "iloc", table)
-
-    left_out = {
-        _position("ignore", name, names)
-        for name in ([ignore] if isinstance(ignore, str) else ignore)
-    }
+    table, names = _table(data)
+    cells = getattr(table, "iloc", table)
+    ignored, wanted = (
+        {position(option, name, names) for name in ([given] if isinstance(given, str) else given)}
+        for option, given in (("ignore", ignore), ("keep", keep))
+    )
     if np.ndim(labels) == 0:
-        left_out.add(column := _label_position(labels, names))
-        labels = by_position[:, column]
-    notes = []
-    for j in _possible_ids(by_position[:3], names):
-        if j not in left_out and _is_identifier(names[j], np.asarray(by_position[:, j])):
-            left_out.add(j)
-            shown = f"{names[j]!r}" if names[j] and not names[j].isdigit() else j + 1
-            notes.append(f"Column {shown} numbers or names the rows, so it is not a feature.")
-    kept = [j for j in range(len(names)) if j not in left_out]
-    if not kept:
-        raise InputError("The table has no feature column.")
-    features = numbers(by_position[:, kept] if left_out else table)
+        ignored.add(column := label_position(labels, names))
+        labels = cells[:, column]
+    ids = identifiers(cells, names, sorted(set(range(len(names))) - ignored - wanted))
+    notes = [
+        f"Column {repr(names[j]) if names[j] and not names[j].isdigit() else j + 1} seems to "
+        "number or name the rows, so it is left out; the keep option makes it a feature."
+        for j in ids
+    ]
+    if not (kept := sorted(set(range(len(names))) - ignored - set(ids))):
+        raise InputError(" ".join(["The table has no feature column.", *notes[:2]]))
+    features = numbers(table if len(kept) == len(names) else cells[:, kept])
 
-    decimal = getattr(table, "attrs", {}).get("decimal", ".")
-    values, known = _labels(labels, unlabelled, decimal)
+    values, known = _labels(labels, unlabelled, getattr(table, "attrs", {}).get("decimal", "."))
     expected = len(features) if labelled is None else np.size(labelled)
     if len(known) != expected:
         raise InputError(f"`labels` has {len(known)} entries where {expected} are needed.")
     rows = np.arange(expected) if labelled is None else checked_indices(labelled, len(features))
     classes, codes = encode(values, int(known.sum()))
-    if unlabelled is None and labelled is None and known.all():
-        _refuse_minus_one(classes, codes)
+    if unlabelled is None and labelled is None and known.all() and len(classes) > 2:
+        _refuse_doubtful(classes, codes)
     return Dataset(
         features=features, labelled=rows[known], codes=codes, classes=classes, notes=tuple(notes)
     )
 
 
-def parse_numbers(column: "pd.Series", decimal: str) -> Array:
-    """Cells as floats, with NaN for those that are not numbers."""
-    import pandas as pd
-
-    text = column.astype(str).str.strip().str.replace("−", "-").str.replace(decimal, ".")
-    return pd.to_numeric(text, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-
-
-def numbers(table: Any) -> Array:
-    """The cells as numbers. The first that is not one is refused by its row and column."""
-    if isinstance(table, np.ndarray):
-        values, unit, rows, columns = (
-            table,
-            "row",
-            range(1, len(table) + 1),
-            range(1, table.shape[1] + 1),
-        )
-    else:
-        unit, rows, columns = table.index.name or "row", table.index, table.columns
-        values = np.empty(table.shape)
-        plain = np.array([dtype.kind in "iufb" for dtype in table.dtypes])
-        values[:, plain] = table.iloc[:, plain].to_numpy(dtype=float, na_value=np.nan)
-        for j in np.flatnonzero(~plain):
-            values[:, j] = parse_numbers(table.iloc[:, j], table.attrs.get("decimal", "."))
-    if not (values.min() >= -1e50 and values.max() <= 1e50):
-        i, j = np.unravel_index((np.abs(values) <= 1e50).argmin(), values.shape)
-        cell = np.array([getattr(table, "iloc", table)[i, j]], dtype=object)
-        found = "is empty" if is_missing(cell)[0] else f"holds {str(cell[0])[:40]!r}"
-        raise InputError(
-            f"The cell at {unit} {rows[i]}, column {columns[j] or j + 1} {found}, where a number "
-            "(at most 1e50 in size) is needed. Correct it, or leave its row or column out."
-        )
-    return values
-
-
-def _position(option: str, column: Any, names: list[str]) -> int:
-    wanted = str(column).strip()
-    found = [j for j, name in enumerate(names) if name == wanted]
-    found = found or [j for j, name in enumerate(names) if name.casefold() == wanted.casefold()]
-    if len(found) > 1:
-        raise InputError(f"`{option}` {wanted!r} heads {len(found)} columns; give a position.")
-    if found or wanted == "last":
-        return found[0] if found else len(names) - 1
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return int(wanted) - 1
-    raise InputError(f"`{option}` {wanted!r} is not a column. {_listing(names)}")
-
-
-def _label_position(column: Any, names: list[str]) -> int:
-    if column is not None:
-        return _position("label_column", column, names)
-    # A column called y beside one called x is a coordinate.
-    lower = [name.casefold() for name in names]
-    found = [
-        j
-        for j, name in enumerate(lower)
-        if name in _LABEL_NAMES and (name != "y" or "x" not in lower)
-    ]
-    if len(found) != 1:
-        raise InputError(
-            f"Say which column holds the classes with `label_column`. {_listing(names)}"
-        )
-    return found[0]
-
-
-def _listing(names: list[str]) -> str:
-    shown = names if len(names) <= 10 else [*names[:5], "...", *names[-3:]]
-    return f"The columns are {', '.join(shown)}; a position from 1, or 'last', works too."
-
-
-def _possible_ids(head: Any, names: list[str]) -> list[int]:
-    """A cheap first pass, since a table may have very many columns."""
-    cells = np.asarray(head)
-    distinct = (
-        (cells[1:] != cells[:-1]).all(axis=0) if cells.dtype.kind != "O" else [True] * len(names)
-    )
-    if cells.dtype.kind == "f":
-        distinct &= (cells == np.round(cells)).all(axis=0)
-    return [j for j, name in enumerate(names) if distinct[j] or _ID_NAME.fullmatch(name)]
-
-
-def _is_identifier(name: str, values: Array) -> bool:
-    if _ID_NAME.fullmatch(name):
-        return True
-    if values.dtype.kind not in "iuf":  # a different word in every row
-        words = set(map(str, values.tolist()))
-        return len(words) == len(values) and all(
-            re.search(r"[^\d\s.,eE+−-]", word) for word in words
-        )
-    values = values.astype(float)
-    if len(values) < 10 or not np.isfinite(values).all() or (values != np.round(values)).any():
-        return False
-    steps = np.diff(values)
-    return bool((steps > 0).all() or (steps < 0).all() or (np.diff(np.sort(values)) == 1).all())
+def _table(data: Any) -> tuple[Any, list[str]]:
+    """A data frame or a matrix, and the names of its columns."""
+    if hasattr(data, "columns") and len(data):
+        return data, [str(name).strip() for name in data.columns]
+    if sparse.issparse(data):
+        check.require_memory(2.0 * data.shape[0] * data.shape[1], "This table", "Use fewer rows.")
+        data = data.toarray()
+    numeric = isinstance(data, np.ndarray) and data.dtype.kind in "iufb"  # these are not copied
+    array = np.asarray(data) if numeric else check.real_array("data", data)
+    if array.ndim < 2 or not array.size:
+        raise InputError(f"`data` must have one row a point; got shape {array.shape}.")
+    array = array.reshape(len(array), -1)  # images become rows
+    return array, [str(j + 1) for j in range(array.shape[1])]
 
 
 def _labels(labels: Any, unlabelled: Any, decimal: str) -> tuple[Array, Array]:
@@ -230,10 +126,10 @@ def _as_numbers(values: Array, decimal: str) -> Array:
     return floats.astype(int) if whole else floats
 
 
-def _refuse_minus_one(classes: Array, codes: Array) -> None:
-    """scikit-learn marks unlabelled rows with −1, which is also a common name for a class."""
-    if len(classes) > 2 and classes.dtype.kind == "i" and classes[0] == -1:
-        raise InputError(
-            f"The label -1 ({np.count_nonzero(codes == 0)} rows) could be a class or mean unknown. "
-            "Pass `unlabelled` as -1 if it means unknown, or as NA if it is a class."
-        )
+def _refuse_doubtful(classes: Array, codes: Array) -> None:
+    for k, name in enumerate(map(str, classes.tolist())):
+        if name.casefold() in _DOUBTFUL:
+            raise InputError(
+                f"The label {name} ({np.count_nonzero(codes == k)} rows) could be a class or mean "
+                f"unknown. Pass `unlabelled` as {name} if it means unknown, or NA if it is a class."
+            )

@@ -47,6 +47,13 @@ def decompose(means: Array, covariances: tuple[Array, ...], priors: Array, unit:
         own = None if own is None else vectors.T @ own @ vectors
         # Rounding splits a repeated eigenvalue and leaks the means into every direction.
         noise = 8 * EPS * np.sqrt(len(values)) * values[-1]
+        # A negative eigenvalue shows how coarsely the matrix was rounded. Means that reach its
+        # null space by no more than that would otherwise count as free of noise there.
+        rounding = max(noise, -1.5 * values[0])
+        null = values <= min(rounding, values[-1] / 2)
+        leak = 3 * rounding / values[~null][0] * np.linalg.norm(coordinates)
+        if np.linalg.norm(coordinates[null]) <= min(leak, 0.01 * np.linalg.norm(coordinates)):
+            coordinates[null] = 0
         values = np.where(values > noise, values, 0.0)
         coordinates[np.abs(coordinates).max(axis=1) < 100 * EPS * np.abs(coordinates).max()] = 0
 

@@ -57,11 +57,10 @@ def gaussian_pilots():
 
 
 def _mnist_pilot(source, pilot, sizes, trials, rng):
-    """Each method's forecast, its accuracy at the recommended α, and how often that α was refused."""
+    """Each method's forecast, its accuracy at the recommended α, and how often α was refused."""
     estimate = _estimate(source, *pilot, rng)
-    found = st.compare_methods(
-        estimate.model, c_l=sizes[0] / 784, c_u=sizes[1] / 784, methods=_TUNED
-    )
+    rows = estimate.forecast(n_l=sizes[0], n_u=sizes[1], methods=_TUNED).rows
+    found = {row["method"]: row for row in rows}
     results, refused = [], 0
     for _ in range(trials):
         drawn = source.draw(*sizes, rng)
@@ -70,16 +69,16 @@ def _mnist_pilot(source, pilot, sizes, trials, rng):
             (drawn.labelled, drawn.labels),
         )
         try:
-            centered = em.solve_centered(weights, *known, alpha=found["centered"].alpha)
+            centered = em.solve_centered(weights, *known, alpha=found["centered"]["alpha"])
         except st.InputError:
             centered, refused = (
-                em.solve_centered(weights, *known, e=found["centered"].e),
+                em.solve_centered(weights, *known, e=found["centered"]["e"]),
                 refused + 1,
             )
-        whitened = em.solve_whitened(drawn.data, *known, alpha=found["whitened"].alpha)
+        whitened = em.solve_whitened(drawn.data, *known, alpha=found["whitened"]["alpha"])
         results.append([each.accuracy(drawn.classes) for each in (centered, whitened)])
     return [
-        [found[method].accuracy for method in _TUNED],
+        [found[method]["accuracy"] for method in _TUNED],
         np.mean(results, axis=0),
         [refused / trials] * 2,
     ]

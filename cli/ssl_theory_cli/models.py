@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ssl_theory import InputError, Kernel, Mixture, load_model, read_array
+from ssl_theory import InputError, Kernel, Mixture, read_array
 from ssl_theory import _checks as check
 from ssl_theory._arrays import Array
+from ssl_theory.files.models import load_model_and_classes
 from ssl_theory.mixture import simplex_means, toeplitz_covariance, two_priors
 
 from .options import take
@@ -41,7 +42,10 @@ def take_model(options: dict[str, Any]) -> Setting:
     given, kernel = take(options, *_OPTIONS), _kernel(options.pop("kernel"))
     if "model" in given:
         _refuse_beside("model", given, _OPTIONS[:-1])
-        model, parts = load_model(given["model"]), [f"from {given['model']}"]
+        model, names = load_model_and_classes(given["model"])
+        parts = [f"from {given['model']}"]
+        if names:
+            parts.append("classes " + ", ".join(f"{k} = {name}" for k, name in enumerate(names, 1)))
     else:
         model, parts = _build(given)
     shares = ", ".join(f"{prior:.3g}" for prior in model.priors)

@@ -95,6 +95,7 @@ columns = _together(
     click.option(
         "--ignore", multiple=True, help="A column that is not a feature; may be repeated."
     ),
+    click.option("--keep", multiple=True, help="A column that looks like an id, but is a feature."),
 )
 
 SWEEP_HELP = (

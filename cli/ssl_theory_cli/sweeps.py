@@ -70,7 +70,7 @@ class SweepType(click.ParamType):
         if ":" not in text:
             return Sweep(self._numbers(parts, value, self.infinite, param), whole=self.whole)
         log = parts[3:] == ["log"]
-        if len(parts) != 3 + log or not re.fullmatch(r"[0-9]{1,9}", parts[2]):
+        if len(parts) != 3 + log or not re.fullmatch(r"[0-9]{1,30}", parts[2]):
             self.fail(f"{value!r} is not a range. {_FORMS}", param, ctx)
         ends, count = self._numbers(parts[:2], value, False, param), int(parts[2])
         if not 2 <= count <= MAX_POINTS:

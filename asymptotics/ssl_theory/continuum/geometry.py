@@ -37,7 +37,7 @@ def standard_points(n: int, dim: int, rng: Seed = None) -> Array:
     """The standard problem's two labelled points, then n − 2 uniform ones."""
     labels = label_positions(dim)
     check.require_memory(4.0 * n * dim, "This sample", "Lower `n`.")
-    rest = np.random.default_rng(rng).random((check.count("n", n, least=3) - 2, labels.shape[1]))
+    rest = check.generator(rng).random((check.count("n", n, least=3) - 2, labels.shape[1]))
     return np.concatenate([labels, rest])
 
 

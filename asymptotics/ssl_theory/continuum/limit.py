@@ -5,10 +5,12 @@ A density or a function takes one array a coordinate: `lambda x: x + 0.5`, `lamb
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial import distance
 
 from .. import _checks as check
 from .._arrays import Array, Values, plain
@@ -130,13 +132,24 @@ def region_minimiser(
 def limit_energy(
     positions: ArrayLike, values: ArrayLike, *, exponent: float, density: Field | None = None
 ) -> float:
-    """The least E∞ with point labels, extrapolated from 80 and 160 cells. A heuristic in 2-D."""
-    coarse, fine = (
-        continuum_minimiser(positions, values, exponent=exponent, density=density, cells=cells)
-        for cells in (80, 160)
-    )
-    if fine.dim == 1 or fine.energy == 0:
-        return fine.energy
+    """The least E∞ with point labels. In 2-D it is extrapolated from two grids, a heuristic."""
+    points = as_points("positions", positions)
+    solve = partial(continuum_minimiser, values=values, exponent=exponent, density=density)
+    if points.shape[1] != 2:
+        return solve(points).energy
+    # Extrapolation magnifies any movement of the labels, so take the grid that fits them best.
+    sizes = np.array([80, *range(60, 121)])[:, None, None]
+    misses = np.abs(np.round(points * sizes) / sizes - points).max(axis=(1, 2)).round(12)
+    cells = int(sizes[misses.argmin()].item())
+    snapped = np.round(points * cells) / cells
+    coarse, fine = solve(snapped, cells=cells), solve(snapped, cells=2 * cells)
+    if fine.energy == 0:
+        return 0.0
+    if (gap := distance.pdist(points).min()) < max(100 * misses.min(), 0.05):
+        raise InputError(
+            f"Two of the `positions` are {gap:.3g} apart, too near for the grid to give their "
+            "energy. Keep them 0.05 apart, and on multiples of 0.01."
+        )
     first, second = (each.energy ** (-1 / (exponent - 1)) for each in (coarse, fine))
     ratio = 2 ** ((exponent - 2) / (exponent - 1))
     return (second + (second - first) / (ratio - 1)) ** (1 - exponent)

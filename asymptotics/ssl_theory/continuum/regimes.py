@@ -15,6 +15,7 @@ from .survival import higher_order_share, label_distance, surviving_share
 
 THEOREM, DERIVED, HEURISTIC, UNCONFIRMED = "theorem", "derived", "heuristic", "unconfirmed"
 _WELL, _DEGENERATE, _APART = "well-posed", "degenerate", "disconnected"
+_BELOW_RATE = "exponent > dim, but epsilon is below the rate that the theorem needs"
 _WANTED_SHARE, _HIGHEST_ADVISED = 0.75, 20
 
 
@@ -58,7 +59,7 @@ class _Case:
     @property
     def share_basis(self) -> str:
         """The share was checked against simulation only in this range."""
-        checked = self.dim <= 2 and self.exponent >= 1.5 and self.epsilon <= 0.2
+        checked = self.dim <= 2 and 1.5 <= self.exponent <= 12 and self.epsilon <= 0.2
         return HEURISTIC if checked else UNCONFIRMED
 
     @property
@@ -136,6 +137,8 @@ def _improved(case: _Case) -> Finding:
         reason = "balls of radius 2 epsilon about the two labels overlap"
         return Finding("improved_verdict", _DEGENERATE, DERIVED, reason)
     reason = "converges with no upper window on epsilon, at a bias of order epsilon"
+    if case.epsilon < transport_rate(case.n, case.dim):
+        return Finding("improved_verdict", _WELL, UNCONFIRMED, _BELOW_RATE)
     return Finding("improved_verdict", _WELL, THEOREM, reason)
 
 
@@ -145,9 +148,11 @@ def _game(case: _Case) -> Finding:
     if case.exponent <= case.dim:
         reason = "exponent <= dim: the limiting equation cannot hold point labels"
         return Finding("game_verdict", _DEGENERATE, UNCONFIRMED, reason)
+    if 2 * case.epsilon > label_distance(case.dim):
+        reason = "epsilon is not small: the two labels share neighbours"
+        return Finding("game_verdict", _DEGENERATE, UNCONFIRMED, reason)
     if case.epsilon < _game_rate(case, 1.5 * case.dim):
-        reason = "exponent > dim, but epsilon is below the rate that the theorem needs"
-        return Finding("game_verdict", _WELL, UNCONFIRMED, reason)
+        return Finding("game_verdict", _WELL, UNCONFIRMED, _BELOW_RATE)
     return Finding("game_verdict", _WELL, case.limit_basis, "exponent > dim: converges uniformly")
 
 
@@ -164,8 +169,8 @@ def _higher_order(case: _Case, order: float) -> Finding:
             name, _DEGENERATE, HEURISTIC, f"order {order:g}: spikes take most of the gap"
         )
     if share is None and case.epsilon > case.n ** (-1 / (2 * order)):
-        reason = f"order {order:g}: point labels collapse as n epsilon^(2 order) grows"
-        return Finding(name, _DEGENERATE, THEOREM, reason)
+        reason = f"order {order:g}: epsilon is above the rate at which labels collapse"
+        return Finding(name, _DEGENERATE, UNCONFIRMED, reason)
     reason = f"order {order:g}: proved for labelled regions, conjectured for points"
     return Finding(name, _WELL, UNCONFIRMED, reason)
 
@@ -198,6 +203,8 @@ def _windows(case: _Case) -> Iterator[Finding]:
         reason = (
             f"epsilon must be well {side} this rate, which has no constant" if proven else empty
         )
+        if proven and transport_rate(n, dim) >= n ** (-1 / exponent):
+            reason = f"epsilon must be well {side} this rate; the window opens only at larger n"
         yield Finding(
             f"proven_epsilon_{name}", end, case.limit_basis if proven else DERIVED, reason
         )

@@ -64,14 +64,20 @@ def tlp_distance(
         sparse.kron(np.ones((1, n)), sparse.eye(m)),
     ]
     masses = np.append(_masses("x_weights", x_weights, n), _masses("z_weights", z_weights, m))
-    # The solver's tolerances are absolute, so costs and masses are brought to order 1.
-    scale = max(cost.min(axis=0).mean(), cost.min(axis=1).mean(), 1e-9 * cost.max()) or 1.0
-    found = optimize.linprog(
-        cost.ravel() / scale, A_eq=sparse.vstack(sums), b_eq=masses * max(n, m)
-    )
-    if not found.success:
-        raise ConvergenceError(f"The transport problem was not solved: {found.message}")
-    return float((max(found.fun, 0) * scale / max(n, m)) ** (1 / exponent))
+    # The solver's tolerances are absolute, so the optimum is rescaled until it is of order 1.
+    cost, total = cost.ravel(), max(n, m)
+    scale = cost.mean()
+    while scale > 1e-300:
+        found = optimize.linprog(
+            np.minimum(cost / scale, 1e9), A_eq=sparse.vstack(sums), b_eq=masses * total
+        )
+        if not found.success:
+            raise ConvergenceError(f"The transport problem was not solved: {found.message}")
+        value = float(cost @ np.where(found.x > 1e-12, found.x, 0) / total)
+        if value > scale / 100:
+            return value ** (1 / exponent)
+        scale = value
+    return 0.0
 
 
 def infinity_distance(x: ArrayLike, z: ArrayLike | None = None) -> float:

@@ -41,6 +41,7 @@ def solve_centered(
 
     Give `alpha`; or `alpha_factor`, which multiplies λ_max(Ŵ_uu) and is 1.05 by default; or `e`,
     the root mean square of the unlabelled scores. A whole array of α costs about one solve.
+    Should λ_max be negative, α = λ_max + (`alpha_factor` − 1)|λ_max|.
     α = ∞ and e = 0 give the limit of αf_u. `tolerance` bounds the relative residual.
     """
     name = check.at_most_one(alpha=alpha, alpha_factor=alpha_factor, e=e) or "alpha_factor"
@@ -62,9 +63,11 @@ def solve_centered(
     given = alpha if alpha is not None else DEFAULT_FACTOR if alpha_factor is None else alpha_factor
     values = check.real_array(name, given, infinite=True)
     with np.errstate(invalid="ignore"):
-        alphas = values if name == "alpha" else values * top
+        alphas = values if name == "alpha" else top + (values - 1) * abs(top)
     bound = f"lambda_max(W_uu centered) = {top:.10g}"
-    rule = f"exceed {bound}" if name == "alpha" else f"put alpha above {bound}"
+    rule = (
+        f"exceed {bound} (any `e` is admissible)" if name == "alpha" else f"put alpha above {bound}"
+    )
     check.require(name, values, alphas > top + 1e-12 * abs(top), rule)
     check.require_memory(4.0 * alphas.size * rhs.size, "This grid of alpha", "Split it.")
     columns, finite = np.empty((*alphas.shape, *rhs.shape)), np.isfinite(alphas)

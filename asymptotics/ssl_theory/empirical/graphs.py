@@ -113,7 +113,7 @@ def block_model(
     With `activity` r in [0, 1] the chance is multiplied by r_i r_j (degree correction).
     Time and memory are linear in the edges.
     """
-    generator, codes = np.random.default_rng(rng), np.unique(classes, return_inverse=True)[1]
+    generator, codes = check.generator(rng), np.unique(classes, return_inverse=True)[1]
     n = len(codes)
     factors = check.real_array("activity", np.ones(n) if activity is None else activity)
     if codes.ndim != 1 or factors.shape != (n,) or not n:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import linalg
+from scipy import linalg, sparse
 
 from .. import _checks as check
 from .._arrays import Array
@@ -33,22 +33,49 @@ def solve_laplacian(
     weights = checked_weights(weights, signed=False)
     problem, degrees = Problem(weights.shape[0], labelled, labels, weights), _degrees(weights)
     check.require_memory(8.0 * exponents.size * problem.targets.size, "This grid of a", "Split it.")
-    scale = degrees**-0.5
-    kept = scale * problem.free
-
-    def operator(rows: Array) -> Array:
-        return multiply(weights, rows * scale) * kept
-
-    # In g = D^(a + ½) f every a has the same symmetric system.
-    change = (degrees / degrees.mean()) ** (exponents[..., None, None] + 0.5)
-    sources = change * problem.targets
-    # The sources are smooth in a, so a long grid of them spans few directions.
-    mix, sizes, directions = linalg.svd(sources.reshape(-1, problem.n)[:, problem.labelled], False)
+    # g = Dᵃf is harmonic for every a, and its boundary values are smooth in a, so a long grid
+    # of them spans few directions.
+    change = (degrees / np.median(degrees)) ** exponents[..., None, None]
+    sources = (change * problem.targets)[..., problem.labelled]
+    norms = linalg.norm(sources, axis=-1, keepdims=True)
+    mix, sizes, directions = linalg.svd((sources / norms).reshape(-1, sources.shape[-1]), False)
     rank = np.count_nonzero(sizes > 1e-13 * sizes[0])
-    rhs = np.zeros((rank, problem.n))
-    rhs[:, problem.labelled] = directions[:rank]
-    solved = ShiftedSolver(operator, operator(rhs), 1.0, 1e-12).solve(np.ones(1))[0]
-    return problem.solution(((mix * sizes)[:, :rank] @ solved).reshape(sources.shape) / change)
+    solved = (mix * sizes)[:, :rank] @ _harmonic(weights, problem, directions[:rank])
+    return problem.solution(solved.reshape(*sources.shape[:-1], -1) * norms / change)
+
+
+def _harmonic(weights: Weights, problem: Problem, boundary: Array) -> Array:
+    """Each row of values at the labels, extended so that other nodes average their neighbours."""
+    # Where weights span many orders, a small residual can hide wrong values at weak nodes.
+    # Then loops, which change nothing, are removed, and a constant is extended as a check.
+    if uneven := sparse.issparse(weights) or weights.min() < 1e-4 * weights.diagonal().max(
+        initial=weights[0].max()
+    ):
+        loops = weights.diagonal()
+        if loops.any():
+            weights = weights - (
+                sparse.diags_array(loops) if sparse.issparse(weights) else np.diag(loops)
+            )
+        boundary = np.vstack([boundary, np.ones(boundary.shape[1])])
+    degrees, fixed = _degrees(weights), np.zeros((len(boundary), problem.n))
+    scale, fixed[:, problem.labelled] = problem.free / np.sqrt(degrees), boundary
+    solver = ShiftedSolver(
+        lambda rows: multiply(weights, rows * scale) * scale,
+        multiply(weights, fixed) * scale,
+        1.0,
+        1e-12,
+    )
+    values = fixed + solver.solve(np.ones(1))[0] * scale
+    if not uneven:
+        return values
+    for _ in range(50):  # averaging mends single nodes, though not whole weak clusters
+        if np.abs(np.delete(values[-1], problem.unreached) - 1).max() < 1e-7:
+            return values[:-1]
+        values = fixed + multiply(weights, values) * problem.free / degrees
+    raise ConvergenceError(
+        "Some nodes are joined to the labels by weights too small beside their others to be "
+        "resolved in double precision. Widen the kernel, or label those nodes."
+    )
 
 
 def smoothest_modes(weights: Weights, problem: Problem, count: int) -> tuple[Array, Array]:
@@ -120,11 +147,13 @@ def smoothest_fit(values: Array, modes: Array, power: float, known: Array, targe
     It is a least-norm problem in the modes scaled by λ^(−m/2), whose conditioning is the square
     root of that of the Green's function.
     """
-    free = values <= 1e-12 * values.max()
-    lengths = (values[~free] / values[~free].min()) ** (-power / 2)
+    free = values <= 1e-12 * max(values.max(), 1)
+    lengths = (values[~free] / values[~free].min(initial=np.inf)) ** (-power / 2)
     # Modes without energy absorb what they can; the rest must meet what is left.
     fixed = modes[free][:, known]
     left = linalg.null_space(fixed).T if free.any() else np.eye(len(known))
+    if not len(left):
+        return linalg.lstsq(fixed.T, targets.T)[0].T @ modes[free]
     basis, triangle = linalg.qr(lengths[:, None] * modes[~free][:, known] @ left.T, mode="economic")
     pivots = np.abs(triangle.diagonal())
     if len(pivots) and pivots.min() <= 1e-12 * pivots.max():

@@ -107,7 +107,7 @@ class DataSource:
 
 def sample_mixture(model: Mixture, *, n_l: int, n_u: int, rng: Seed = None) -> Sample:
     """Draw `n_l` labelled points, at least one a class, and then `n_u` unlabelled ones."""
-    return ModelSource(model).draw(n_l, n_u, np.random.default_rng(rng))
+    return ModelSource(model).draw(n_l, n_u, check.generator(rng))
 
 
 def _factor(covariance: Array) -> Array:

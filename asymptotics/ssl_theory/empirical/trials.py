@@ -1,8 +1,11 @@
 """Seeded Monte Carlo trials whose results do not depend on where they run."""
 
+import signal
+import threading
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeAlias, TypeVar
 
@@ -35,6 +38,19 @@ def _run(jobs: list[tuple[Callable[[np.random.Generator], T], list[int]]]) -> li
         return [task(np.random.default_rng(key)) for task, key in jobs]
 
 
+@contextmanager
+def _interrupts_ignored(spawning: bool) -> Iterator[None]:
+    """Workers started meanwhile inherit this, which leaves Ctrl-C to the parent alone."""
+    if not spawning or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler or signal.default_int_handler)
+
+
 def run_trials(
     tasks: Sequence[Callable[[np.random.Generator], T]],
     trials: Sequence[int] | Array,
@@ -55,7 +71,7 @@ def run_trials(
     total = check.count("trials", sum(trials), least=1, most=MAX_TRIALS)
     if workers is not None:
         workers = check.count("workers", workers, least=1, most=1024)
-    root = np.random.default_rng(rng).integers(2**63).item()
+    root = check.generator(rng).integers(2**63).item()
     jobs = [(task, [root, i, j]) for i, task in enumerate(tasks) for j in range(trials[i])]
 
     _blas()
@@ -70,7 +86,9 @@ def run_trials(
     workers = min(workers, max(int(0.8 * check.memory_limit() / (8 * floats + 1)), 1))
     size = max(min(int(_BATCH_SECONDS / seconds), total // (4 * workers)), 1)
     batches = (joblib.delayed(_run)(jobs[i : i + size]) for i in range(1, total, size))
-    for batch in joblib.Parallel(n_jobs=workers, return_as="generator", batch_size=1)(batches):
+    with _interrupts_ignored(workers > 1):
+        finished = joblib.Parallel(n_jobs=workers, return_as="generator", batch_size=1)(batches)
+    for batch in finished:
         results += batch
         if progress:
             progress(len(results), total)

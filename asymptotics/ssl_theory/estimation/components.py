@@ -1,9 +1,8 @@
-"""Principal components of all rows, and the eigenvalues that sampling has not spread."""
+"""Principal components of all rows, labelled or not."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize
 
 from .. import _checks as check
 from .._arrays import EPS, Array, in_blocks
@@ -22,26 +21,6 @@ class Components:
     values: Array  # its non-zero eigenvalues, ascending
     scores: Array  # the labelled rows along its eigenvectors, scaled to variance 1
     hidden: int  # directions in which the data vary, but which too few rows cannot show
-
-    def unspread(self) -> tuple[Array, float]:
-        """The true variance along each sample eigenvector, and in each hidden direction.
-
-        Ledoit and Péché's formula λ/|λ m(λ)|², where m is the Stieltjes transform of the rows'
-        Gram matrix, taken a little off the real axis to smooth it.
-        """
-        values, dof = self.values, self.rows - 1
-
-        def stretch(at: Array) -> Array:
-            z = at * (1 + 1j * dof**-0.5)
-            others = (1 / (values - z[:, None])).sum(axis=1) - 1 / (at - z)
-            return np.abs(z * (others - (dof - len(values) + 1) / z) / dof) ** -2
-
-        true = values * in_blocks(stretch, _BLOCK_FLOATS // len(values), values)
-        hidden = dof**2 / (self.hidden * np.sum(1 / values)) if self.hidden else 0.0
-        weights = np.append(self.hidden + 1e-9, np.ones(len(values)))
-        true = optimize.isotonic_regression(np.append(hidden, true), weights=weights).x
-        true *= values.sum() / (true @ weights)
-        return true[1:], float(true[0])
 
 
 def principal_components(data: Array, labelled: Array) -> Components:

@@ -16,8 +16,11 @@ from ..empirical.trials import Progress
 from ..errors import InputError
 from ..kernels import Kernel
 from ..mixture import MAX_CLASSES, Mixture, checked_priors
+from ..results import Prediction
 from ..simulation import Simulation, simulate
 from ..tables import Row, Table, Tabular, rows_of
+from ..theory.centered import predict_centered
+from ..theory.concentration import strain_notes
 from ..theory.methods import for_each_method, predict
 from .components import principal_components
 from .reconstruction import Reconstruction
@@ -73,13 +76,14 @@ class Estimate(Tabular):
 
         def rows(method: str) -> list[Row]:
             at = predict(method, model, **ratios)
-            scatter = np.std([_probit(predict(method, d, **ratios)) for d in self.draws], 0, ddof=1)
+            if method == "centered":
+                at = self._with_margin(at)
+            scatter = np.std([_level(predict(method, d, **ratios)) for d in self.draws], 0, ddof=1)
             reach = special.stdtrit(len(self.draws) - 1, 0.95) * scatter
+            low, high = (special.ndtr(np.sinh(_level(at) + side * reach)) for side in (-1, 1))
             columns = {"method": method, "n_l": labels, "n_u": points, "accuracy": at.accuracy}
-            columns["low"] = np.clip(
-                special.ndtr(_probit(at) - reach), 1 / model.n_classes, at.accuracy
-            )
-            columns["high"] = np.maximum(special.ndtr(_probit(at) + reach), at.accuracy)
+            columns["low"] = np.clip(low, 1 / model.n_classes, at.accuracy)
+            columns["high"] = np.maximum(high, at.accuracy)
             columns |= {name: getattr(at, name, None) for name in ("alpha", "e")}
             columns["beta"] = None if method == "whitened" else self.beta
             gain = None if method == "spectral" else at.accuracy - baseline
@@ -88,8 +92,25 @@ class Estimate(Tabular):
             return rows_of(columns | {"extension": at.is_extension})
 
         results, missing = for_each_method(rows, methods, among=_FORECAST_METHODS)
-        notes = tuple(f"No {method} row: {reason}" for method, reason in missing.items())
-        return Table([row for part in results.values() for row in part], notes)
+        notes = [f"No {method} row: {reason}" for method, reason in missing.items()]
+        notes += [*self.dataset.notes, *strain_notes(model)]
+        return Table([row for part in results.values() for row in part], tuple(notes))
+
+    def _with_margin(self, best: Any) -> Prediction:
+        """Back α away from λ_max, by two deviations if that costs under half a point.
+
+        λ_max is only estimated, and varies from sample to sample; the solver refuses α below it.
+        """
+        sizes: dict[str, Any] = {name: ratio[..., None] for name, ratio in best.sizes.items()}
+        theta = np.multiply.outer(best.theta, 1 - 0.04 * np.arange(8))
+        steps = predict_centered(self.model, theta=theta, **sizes)
+        variance = 2 / np.maximum(sizes["c_u"] * self.model.p, 1) + 2 / len(self.dataset.features)
+        close = steps.xi > (1 - 2 * np.sqrt(variance)) * steps.xi_sup
+        cheap = steps.accuracy > steps.accuracy[..., :1] - _WORTHWHILE
+        taken = np.cumprod(close[..., :-1] & cheap[..., 1:], axis=-1).sum(axis=-1, keepdims=True)
+        return predict_centered(
+            self.model, theta=np.take_along_axis(theta, taken, -1)[..., 0], **best.sizes
+        )
 
     def check(
         self,
@@ -127,9 +148,9 @@ class Estimate(Tabular):
         ]
 
 
-def _probit(prediction: Any) -> Array:
-    """Accuracy on the scale on which its estimate is nearly normal."""
-    return -special.ndtri_exp(np.clip(prediction.log_error, -700, -1e-9))
+def _level(prediction: Any) -> Array:
+    """Accuracy on the scale on which its estimate is nearly normal: asinh of its probit."""
+    return np.arcsinh(-special.ndtri_exp(np.clip(prediction.log_error, -700, -1e-9)))
 
 
 def estimate_mixture(
@@ -140,6 +161,7 @@ def estimate_mixture(
     labelled: ArrayLike | None = None,
     unlabelled: Any = None,
     ignore: Sequence[Any] = (),
+    keep: Sequence[Any] = (),
     priors: ArrayLike | None = None,
     rng: Seed = 0,
 ) -> Estimate:
@@ -148,13 +170,16 @@ def estimate_mixture(
     `data` is an array or a data frame. `labels` has one entry a row, with None, NaN, empty text
     or the value `unlabelled` where the class is unknown; or it goes with the indices `labelled`;
     or it names a column. The labelled rows are taken as a random sample of all rows; if they
-    are not in the classes' true proportions, give those as `priors`.
+    are not in the classes' true proportions, give those as `priors`. Columns in `ignore` are left
+    out, as are those that look like row numbers or ids, unless they are in `keep`.
     """
     dataset = data
     if not isinstance(data, Dataset):
         check.at_most_one(labels=labels, label_column=label_column)
         given = label_column if labels is None else labels
-        dataset = as_dataset(data, given, labelled=labelled, unlabelled=unlabelled, ignore=ignore)
+        dataset = as_dataset(
+            data, given, labelled=labelled, unlabelled=unlabelled, ignore=ignore, keep=keep
+        )
     sizes = np.bincount(dataset.codes)
     if len(sizes) > MAX_CLASSES:
         raise InputError(
@@ -168,7 +193,7 @@ def estimate_mixture(
             "unknown classes, pass it as `unlabelled`."
         )
     shares = sizes / sizes.sum() if priors is None else checked_priors(priors, len(sizes))
-    generator = np.random.default_rng(rng)
+    generator = check.generator(rng)
     components = principal_components(dataset.features, dataset.labelled)
     regression = Regression(components, dataset.codes, shares)
     builder = Reconstruction(components, shares)

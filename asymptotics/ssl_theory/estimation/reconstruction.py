@@ -10,6 +10,7 @@ from scipy import optimize
 from .._arrays import Array
 from ..mixture import Mixture
 from .components import Components
+from .eigenvalues import unspread
 from .regression import Correlations, class_codes, psd_power
 
 _BAND = 0.1  # near the top, eigenvalues within this much in logarithm are treated as one
@@ -22,7 +23,8 @@ class Reconstruction:
         self.components, self.priors, self.codes = components, priors, class_codes(priors)
         self.starts = _bands(components.values)
         sizes = np.diff(self.starts, append=len(components.values))
-        true, self.hidden_value = components.unspread()
+        every = unspread(components.values, components.rows - 1, components.hidden)
+        self.hidden, true = np.split(every, [components.hidden])
         self.sample, self.true = (
             np.repeat(np.add.reduceat(values, self.starts) / sizes, sizes)
             for values in (components.values, true)
@@ -39,15 +41,16 @@ class Reconstruction:
 
     def model(self, fit: Correlations, priors: Array | None = None) -> Mixture:
         """The model; `priors` replaces the class shares and leaves the classes as they are."""
-        rows, p = self.components.rows, self.components.p
-        means = np.sqrt(self.sample)[:, None] * self.denoised(fit)
-        sample, variances = self.sample.copy(), self.true.copy()
+        rows, p, slopes = self.components.rows, self.components.p, self.denoised(fit)
+        means = np.sqrt(self.sample)[:, None] * slopes
+        sample, variances, hidden = self.sample.copy(), self.true.copy(), self.hidden
 
         # The covariance within classes is that of all rows less that of the class means.
         used = means.any(axis=1)
         within, vectors = np.linalg.eigh(np.diag(sample[used]) - means[used] @ means[used].T)
         sample[used], means[used] = np.maximum(within, 0), vectors.T @ means[used]
-        variances[used] = np.interp(within, [0, *self.sample], [self.hidden_value, *self.true])
+        floor = hidden.mean() if len(hidden) else 0.0
+        variances[used] = np.interp(within, [0, *self.sample], [floor, *self.true])
         order = np.argsort(variances)
         sample, variances, means = sample[order], variances[order], means[order]
 
@@ -56,14 +59,16 @@ class Reconstruction:
         means = _denoised(means, sample / rows, identity, _bands(variances))
 
         # Last, meet the two moments that the data give without bias: MᵀM and tr MᵀCM.
-        hidden = np.full(self.components.hidden, self.hidden_value)
         gram, along = fit.moment(self.components.values), fit.moment(self.components.values**2)
         squares = variances @ variances + hidden @ hidden
         along = np.trace(along - gram @ gram - identity * squares / rows)
         gram = gram - identity * sample.sum() / rows
+        trust, own = self._trust(slopes, fit), means.T @ means
         if np.trace(gram) > 0 and means.any():
-            means, variances = _matched(means, variances, along / np.trace(gram))
-        means = means @ psd_power(means.T @ means, -0.5) @ psd_power(gram, 0.5)
+            means, variances = _matched(means, variances, along / np.trace(gram), trust)
+        means = (
+            means @ psd_power(means.T @ means, -0.5) @ psd_power(own + trust * (gram - own), 0.5)
+        )
 
         variances = np.concatenate([variances[::-1], hidden])
         # Classes without any spread of their own are kept just inside what the theory takes.
@@ -73,6 +78,17 @@ class Reconstruction:
             np.pad(variances, (0, p - len(variances))),
             priors=self.priors if priors is None else priors,
         )
+
+    def _trust(self, slopes: Array, fit: Correlations) -> float:
+        """How far to follow the moments, from 0 to 1.
+
+        They weigh each component by its variance, so a feature on a far larger scale than the
+        signal's fills them with its own noise.
+        """
+        shares = (slopes**2).sum(axis=1) ** 2 + 1e-300  # squared, to favour what stands out
+        ratios = self.sample / np.exp(np.average(np.log(self.sample), weights=shares))
+        noise = fit.noise * np.mean(fit.shape.diagonal()) + 1 / self.components.rows
+        return float(1 / (1 + np.sum((ratios**2 * noise)[ratios > 3] ** 2) ** 2))
 
 
 def _logs(values: Array) -> Array:
@@ -106,8 +122,8 @@ def _denoised(rows: Array, noise: Array, shape: Array, starts: Array) -> Array:
     return clean
 
 
-def _matched(means: Array, variances: Array, target: float) -> tuple[Array, Array]:
-    """Make the variance along the means average to `target`.
+def _matched(means: Array, variances: Array, target: float, trust: float) -> tuple[Array, Array]:
+    """Make the variance along the means average to `target`, to the degree `trust`.
 
     The means are tilted by a power of the variances. Where the spectrum is too flat for that
     to be enough, the variances under them move, by a quarter at most.
@@ -123,4 +139,5 @@ def _matched(means: Array, variances: Array, target: float) -> tuple[Array, Arra
     else:
         power = low if target <= along(low) else high
     stretch = np.clip(target / max(along(power), 1e-300), 0.8, 1.25)
-    return means * np.exp(power * logs / 2)[:, None], np.where(weights > 0, stretch, 1) * variances
+    tilted = means * np.exp(trust * power * logs / 2)[:, None]
+    return tilted, np.where(weights > 0, stretch**trust, 1) * variances

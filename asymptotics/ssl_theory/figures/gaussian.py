@@ -61,7 +61,7 @@ def figure_2(
         else {"C = I": Mixture.isotropic(), "Cᵢⱼ = 0.1^|i−j|": Mixture.toeplitz(0.1)}
     )
     c_l, fine, coarse = check.number("c_l", c_l), np.linspace(0, 10, 201), np.arange(1.0, 11)
-    panels, generator = [], np.random.default_rng(rng)
+    panels, generator = [], check.generator(rng)
     for title, each in models.items():
         methods = ["laplacian", "centered", "spectral"][: 3 if each.n_classes == 2 else 2]
         theory = compare_methods(each, c_l=c_l, c_u=fine, kernel=kernel, methods=methods)

@@ -102,7 +102,7 @@ def figure_on_data(
     paper = {g: n for g, n in _PAPER_GROUPS.get(number, {}).items() if set(g) <= set(names)}
     chosen = [tuple(map(str, group)) for group in groups] or list(paper) or [tuple(names)]
     levels: Sequence[float | None] = snr_db or ((-5, -10) if number == 4 else (None,))
-    generator, columns = np.random.default_rng(rng), []
+    generator, columns = check.generator(rng), []
     for group in chosen:
         if unknown := set(group) - set(names):
             raise InputError(

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from .._arrays import Array
-from ..dataset import Dataset, as_dataset, numbers, parse_numbers
+from ..columns import ID_NAME, LABEL_NAMES, numbers
+from ..dataset import Dataset, as_dataset
 from ..errors import InputError
 from .binary import SUFFIXES, read_variables
+from .layout import is_word
 from .paths import PathLike, reading
 from .text import read_table
 
@@ -63,15 +65,9 @@ def read_array(source: PathLike) -> Array:
 
 
 def _names_rows(table: Any) -> bool:
-    first = parse_numbers(table.iloc[:, 0], table.attrs["decimal"])
-    if table.columns[0] == "" or np.isnan(first).all():
-        return True
-    counts = first[0] in (0, 1) and len(first) > 1 and (np.diff(first) == 1).all()
-    return bool(
-        counts
-        and (table.shape[1] == len(table) + 1 or table.attrs["has_header"])
-        and table.shape[1] != len(table)
-    )
+    heading, first = table.columns[0], table.iloc[:, 0].dropna()
+    words = len(first) == len(table) and all(is_word(str(cell)) for cell in first)
+    return words or bool(ID_NAME.fullmatch(heading)) or heading.casefold() in LABEL_NAMES[:-1]
 
 
 def read_dataset(
@@ -80,18 +76,23 @@ def read_dataset(
     label_column: Any = None,
     unlabelled: Any = None,
     ignore: Sequence[Any] = (),
+    keep: Sequence[Any] = (),
 ) -> Dataset:
     """A table with one row a point. In .npz and .mat files the labels may be an array of their own.
 
     Rows with an empty or NA label, or the label `unlabelled`, have no class. Columns that number
-    or name the rows are left out, and `.notes` says so.
+    or name the rows are left out, and `.notes` says so, unless they are in `keep`.
     """
+    columns = {"unlabelled": unlabelled, "ignore": ignore, "keep": keep}
     with reading(source):
         path, name = _locate(source)
         if path.suffix.lower() not in SUFFIXES:
-            return as_dataset(read_table(path), label_column, unlabelled=unlabelled, ignore=ignore)
+            return as_dataset(read_table(path), label_column, **columns)
         variables = read_variables(path)
         table = _pick(variables, name, 2)
+        shapes = {a.squeeze().shape for a in variables.values()}
+        if table.ndim == 2 and table.shape[:1] not in shapes and table.shape[1:] in shapes:
+            table = table.T  # MATLAB users often keep one point a column
         vectors = [a for a in variables.values() if a.squeeze().shape == table.shape[:1]]
         labels = variables.get(label_column, label_column)
         if label_column is None and len(vectors) == 1:
@@ -101,4 +102,4 @@ def read_dataset(
                 f"Name the array of {len(table)} labels with `label_column`; it holds "
                 + ", ".join(f"{key} {a.shape}" for key, a in variables.items())
             )
-        return as_dataset(table, labels, unlabelled=unlabelled, ignore=ignore)
+        return as_dataset(table, labels, **columns)

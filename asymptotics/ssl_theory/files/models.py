@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from numpy import asarray
 from numpy.typing import ArrayLike
@@ -30,6 +31,11 @@ def save_model(model: Mixture, path: PathLike, *, classes: ArrayLike | None = No
 
 def load_model(path: PathLike) -> Mixture:
     """Read a model that `save_model` or `ssl-theory estimate --save` wrote."""
+    return load_model_and_classes(path)[0]
+
+
+def load_model_and_classes(path: PathLike) -> tuple[Mixture, list[Any]]:
+    """The model, and the names of its classes if they were recorded."""
     with reading(path):
         try:
             content = json.loads(Path(path).read_bytes())
@@ -46,6 +52,7 @@ def load_model(path: PathLike) -> Mixture:
             if not isinstance(content.get(key), list):
                 raise InputError(f"The saved model has no list of {key}.")
         spreads, priors = content["covariances"], content["priors"]
-        if len(spreads) == 1:
-            return Mixture(content["means"], spreads[0], priors=priors)
-        return Mixture(content["means"], covariances=spreads, priors=priors)
+        given = {"covariance": spreads[0]} if len(spreads) == 1 else {"covariances": spreads}
+        names = content.get("classes")
+        model = Mixture(content["means"], **given, priors=priors)
+        return model, names if isinstance(names, list) else []

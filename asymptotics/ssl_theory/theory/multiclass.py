@@ -18,6 +18,7 @@ from .resolvent import LOWEST, Resolvent, Sums
 
 # I − Θ is formed by subtraction, so positions stop while it still has five digits.
 LAST = 25.0
+_FEW_CLASSES = 20  # beyond this the search does without the confusion matrix where it can
 # Steps at which the error is scanned: logit(ξ/ξ_sup), or log|ξ| on a branch without an end.
 _SCAN = np.array([-20, -9, -6, -4.5, *np.arange(-3.5, 4, 0.75), 5, 6.5, 8, 10, 13, 17, 22])
 
@@ -126,8 +127,14 @@ def best_position(resolvent: MulticlassResolvent, c_l: Array, c_u: Array, limit:
 
     def log_error(step: Array, end: Array, c_l: Array, c_u: Array) -> Array:
         means, root, *_ = _law(resolvent, position(step, end), c_l, c_u)
-        mistakes = orthant.log_mistakes(means, root, count)
-        return special.logsumexp(mistakes, axis=(1, 2), b=resolvent.priors[:, None])
+        error = np.zeros(len(step))
+        if len(resolvent.priors) > _FEW_CLASSES:
+            error = 1 - orthant.chance_right(means, root, 256) @ resolvent.priors
+        result, rare = np.log(np.maximum(error, 1e-3)), error < 1e-3
+        if rare.any():
+            mistakes = orthant.log_mistakes(means[rare], root[rare], count)
+            result[rare] = special.logsumexp(mistakes, axis=(1, 2), b=resolvent.priors[:, None])
+        return result
 
     def search(end: Array, c_l: Array, c_u: Array) -> Array:
         steps = np.concatenate([[-np.inf], _SCAN])

@@ -53,6 +53,21 @@ def log_mistakes(means: Array, root: Array, count: int) -> Array:
     everyone = np.broadcast_to(np.arange(classes), (len(true), classes))
     others = everyone[(everyone != true[:, None]) & (everyone != called[:, None])]
     rivals = np.column_stack([true, others.reshape(len(true), -1)])
+    result = np.full((stack, classes, classes), -np.inf)
+    result[:, true, called] = _log_wins(means, root, (true, called, rivals), count)
+    return result
+
+
+def chance_right(means: Array, root: Array, count: int) -> Array:
+    """Entry [n, k]: P(score k is largest). K times cheaper, but with no digits in the tail."""
+    classes = np.arange(means.shape[1])
+    rivals = np.nonzero(classes != classes[:, None])[1].reshape(len(classes), -1)
+    return np.exp(_log_wins(means, root, (classes, classes, rivals), count))
+
+
+def _log_wins(means: Array, root: Array, contests: tuple[Array, ...], count: int) -> Array:
+    """For each true class, called class and ordered rivals: log P(the called one beats them)."""
+    (stack, classes), (true, called, rivals) = means.shape[:2], contests
 
     def block(index: Array) -> Array:
         n, pair = np.divmod(index[:, None], len(true))
@@ -60,7 +75,4 @@ def log_mistakes(means: Array, root: Array, count: int) -> Array:
         return _log_orthant(means[n, k, j] - means[n, k, rest], root[n, j] - root[n, rest], count)
 
     rows = _BLOCK_FLOATS // (classes * max(count, classes))
-    result = np.full((stack, classes, classes), -np.inf)
-    logs = in_blocks(block, rows, np.arange(stack * len(true)))
-    result[:, true, called] = logs.reshape(stack, len(true))
-    return result
+    return in_blocks(block, rows, np.arange(stack * len(true))).reshape(stack, len(true))

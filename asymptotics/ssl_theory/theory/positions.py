@@ -72,6 +72,12 @@ def from_alpha(resolvent: Resolvent, alpha: Array, c_u: Array, end: Array) -> Ar
     """The position at which α(ξ) = alpha, below the position `end`."""
     sign, kernel = resolvent.sign, resolvent.kernel
 
+    if kernel.gain < 1e-12 * abs(kernel.shift) * resolvent.xi_unit:
+        raise InputError(
+            "The `kernel` is so narrow that `alpha` equals h(0) to rounding at every xi. "
+            "Give `e` or `theta`, or widen the kernel."
+        )
+
     def excess(x: Array, bracket: Array, c_u: Array) -> Array:
         sums = resolvent.sums(x)
         return np.arcsinh(sums.xi * (bracket - sums.trace) / c_u) - np.arcsinh(1.0)

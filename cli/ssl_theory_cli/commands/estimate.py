@@ -53,17 +53,20 @@ def estimate(
 
     render.require_outputs(save, picture=False)
     render.require_outputs(plot)
-    data = st.read_dataset(file, **opt.take(options, "label_column", "unlabelled", "ignore"))
-    render.notes(data.notes)
+    data = st.read_dataset(
+        file, **opt.take(options, "label_column", "unlabelled", "ignore", "keep")
+    )
     priors = options["priors"] and options["priors"].values()
     found = st.estimate_mixture(data, priors=priors, rng=options["rng"] or 0)
     known = len(data.labelled)
     axes = {"n_l": np.array([known]), "n_u": np.array([len(data.features) - known])}
     axes |= grid(opt.take(options, "n_l", "n_u"))[0]
+    if plot and max(map(len, axes.values())) == 1:
+        raise st.InputError("`plot` needs a sweep, such as `n_l` 10:200:20.")
     n_l, n_u = np.ix_(*axes.values())
     forecast = found.forecast(n_l=n_l, n_u=n_u, methods=methods)
     rows = forecast.rows
-    after = [*_advice(found, rows), *forecast.notes]
+    after = list(_advice(found, rows))
     if check:
         with render.trial_options(options) as run:
             after += _add_check(found, rows, n_l, n_u, run)
@@ -83,7 +86,7 @@ def estimate(
     after += render.extension_notes([row["method"] for row in rows], found.model.n_classes)
     keys = [key for key in rows[0] if key not in ("beta", "unlabelled_helps", "extension")]
     render.show(style, rows, render.pick(rows, *keys, decimals=_SHARES), before=before, after=after)
-    render.notes(st.strain_notes(found.model))
+    render.notes(forecast.notes)
 
 
 def _advice(found: Any, rows: list[dict[str, Any]]) -> Iterator[str]:

@@ -82,6 +82,8 @@ def explain(digits: int | None, style: str, **options: Any) -> None:
         drawn = found
         if single:
             c_l, c_u = arguments["c_l"].item(), arguments["c_u"].item()
+            if not (c_l and c_u):
+                raise st.InputError("`plot` draws against theta, which needs both kinds of data.")
             axes = dict(list(axes.items())[:2]) | {
                 "theta": theta_curve(model, c_l, c_u, kernel).theta
             }

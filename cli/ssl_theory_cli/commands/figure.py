@@ -57,7 +57,7 @@ def figure(number: int, out: tuple[str, ...], **options: Any) -> None:
     arguments = opt.take(options, "theory_only", "c_l", "n_l", "data", "groups", "snr_db")
     arguments |= {} if setting.is_default else {"model": setting.model}
     arguments |= {"kernel": setting.kernel} if chosen_kernel else {}
-    columns = opt.take(options, "label_column", "unlabelled", "ignore")
+    columns = opt.take(options, "label_column", "unlabelled", "ignore", "keep")
     if number in (3, 4, 5):
         if "data" not in arguments:
             raise st.InputError(f"Figure {number} is drawn from your own data; give `data` FILE.")

@@ -59,6 +59,11 @@ def plan(methods: tuple[str, ...], plot: str | None, style: str, **options: Any)
             "Where the target is unreachable, accuracy is the ceiling with unlimited data of the "
             "kind sought."
         )
+    if model.n_classes == 2 and abs(model.priors[0] - 0.5) > 0.1:
+        after.append(
+            "Plans are for the sign rule. With priors so unequal, another threshold does better; "
+            "the accuracy command shows by how much."
+        )
     if style == "table":
         after.append(
             "label_worth is the number of unlabelled points that do as much as one more label."
