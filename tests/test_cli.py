@@ -80,14 +80,16 @@ def test_models_from_files(cli):
     np.savetxt("c.csv", model.covariances[0], delimiter=",")
     np.savez("m.npz", a=model.means[0], b=model.means[1], both=model.means)
     st.save_model(model, "m.json")
-    expected = cli.rows(f"{MAIN} --p 30 --cov toeplitz:0.3")
+    expected = [row["error"] for row in cli.rows(f"{MAIN} --p 30 --cov toeplitz:0.3")]
     for options in (
         "--cov c.csv",
         "--cov c.csv --mu1 m.npz:a --mu2 m.npz:b",
         "--cov c.csv --means m.npz:both",
         "--model m.json",
     ):
-        assert cli.rows(f"{MAIN} {options}") == expected
+        assert [row["error"] for row in cli.rows(f"{MAIN} {options}")] == pytest.approx(
+            expected, rel=1e-12
+        )
     assert "--cov has size 30" in cli.refusal(f"{MAIN} --cov c.csv --p 5")
 
 

@@ -70,6 +70,8 @@ def test_one_matrix_in_many_spellings(file, text):
         ("mean\n0,5\n-1,25\n2,75\n", [0.5, -1.25, 2.75]),
         ("0,5\n1\n−2,05\n", [0.5, 1, -2.05]),
         ("Mean of class 1\n3\n4\n", [3, 4]),
+        ('Means\n""\nmean\n3\n   \n4\n', [3, 4]),
+        ("a,b,c\nm,m,kg\n1,2,3\n", [1, 2, 3]),
         ("2.5", 2.5),
     ],
 )
@@ -83,6 +85,8 @@ def test_data_are_not_mistaken_for_names(file, text, expected):
         ("1,O.5\n0.5,1\n", "row 1, column 2 holds 'O.5'"),
         ("abc,0.5\n0.5,1\n", "row 1, column 1"),
         ("a,b\n\n1,0.5\n0.5,\n", "row 4, column b is empty"),
+        ("#DIV/0!,0.5\n0.5,1\n", "row 1, column 1"),
+        ("mean\nabout 0.5\n1\n", "row 2"),
         ("NaN\n0.5\n1\n", "row 1"),
         ('1.0\n""\n2.5\n', "row 2"),
         ("nan,0.5,1\n", "row 1, column 1"),
@@ -211,6 +215,11 @@ def test_data_sets_in_binary_and_without_a_header(tmp_path):
 def test_bad_data_sets(file, text, message):
     with pytest.raises(st.InputError, match=message):
         st.read_dataset(file(text))
+
+
+def test_a_row_of_totals_is_refused():
+    with pytest.raises(st.InputError, match="Row 41 holds the totals"):
+        st.as_dataset(np.vstack([FEATURES, FEATURES.sum(axis=0)]), [*LABELS, np.nan])
 
 
 def test_infinity_is_found_in_narrow_floats():

@@ -61,6 +61,8 @@ def as_dataset(
         raise InputError(" ".join(["The table has no feature column.", *notes[:2]]))
     features = numbers(table if len(kept) == len(names) else cells[:, kept])
 
+    _refuse_totals(features, getattr(table, "index", range(1, len(features) + 1))[-1])
+
     values, known = _labels(labels, unlabelled, getattr(table, "attrs", {}).get("decimal", "."))
     expected = len(features) if labelled is None else np.size(labelled)
     if len(known) != expected:
@@ -72,6 +74,13 @@ def as_dataset(
     return Dataset(
         features=features, labelled=rows[known], codes=codes, classes=classes, notes=tuple(notes)
     )
+
+
+def _refuse_totals(features: Array, last_row: Any) -> None:
+    """A spreadsheet's row of totals would pass for one far-off unlabelled point."""
+    last, sums = features[-1], features[:-1].sum(axis=0, dtype=float)
+    if len(features) > 10 and np.allclose(last, sums, rtol=1e-3, atol=0) and last.any():
+        raise InputError(f"Row {last_row} holds the totals of the columns; remove it.")
 
 
 def _table(data: Any) -> tuple[Any, list[str]]:

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
+from unicodedata import normalize
 
 from ..columns import UNKNOWN
 from ..errors import InputError
@@ -15,10 +16,12 @@ from ..errors import InputError
 Line = tuple[int, str]  # its number from 1, and its text
 
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
-_NEARLY_NUMBER = re.compile(r"[-+−$€£(]*(O[.,]|[.,]?\d)[\d.,'OeE%()+−\s-]*|[-+−]?inf", re.I)
+_NEARLY_NUMBER = re.compile(
+    r"[-+−$€£(]*(O[.,]|[.,]?\d)[\d.,'OeE%()+−\s-]*|[-+−]?inf|#[A-Z/0]+[!?]|\S+ -?\d+[.,]\d+", re.I
+)
 _COMMA_DECIMAL = re.compile(r"[-+−]?\d*,\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
-_COMMENT = re.compile(r"\s*[#%]+\s*")
+_COMMENT = re.compile(r"\s*(?!#[A-Z/0]+[!?]|#N/A)[#%]+\s*")
 _SAMPLE = 20
 
 
@@ -43,7 +46,7 @@ def _is_number(cell: str) -> bool:
 
 def is_word(cell: str) -> bool:
     """Text that is neither a number, a mistyped one, nor a mark for a missing one."""
-    return not _NEARLY_NUMBER.fullmatch(cell) and cell.casefold() not in UNKNOWN
+    return not _NEARLY_NUMBER.fullmatch(normalize("NFKC", cell)) and cell.casefold() not in UNKNOWN
 
 
 def find_layout(head: list[Line]) -> Layout:
@@ -76,7 +79,16 @@ def find_layout(head: list[Line]) -> Layout:
     width = max(width, len(rows[first]), *(len(row) for row in rows[first:] if not row[-1]))
     header = None
     if first:
-        header = _header(rows[first - 1], width, rows[first:], head[first - 1][1], delimiter)
+        above = first - 1
+        if (
+            above
+            and delimiter != " "
+            and width > 2
+            and len(rows[above - 1]) == width
+            and all(rows[above - 1][1:])
+        ):
+            above -= 1  # a row of units lies between
+        header = _header(rows[above], width, rows[first:], head[above][1], delimiter)
     if header is None and _is_numeric_header(rows[first], rows[first + 1 :], head[first][1]):
         header, first = _header(rows[first], width, rows[first + 1 :], '"', delimiter), first + 1
     return Layout(delimiter, _decimal(rows[first:], delimiter), head[first][0], width, header)
@@ -91,7 +103,7 @@ def _delimiter(lines: list[str]) -> str:
             continue
         if len(split) > sum(len(row) == 1 and _is_number(row[0]) for row in rows):
             return delimiter
-    return "\t"
+    return "|"  # a single column
 
 
 def _commas_are_decimal(lines: list[str], split: list[list[str]]) -> bool:
@@ -111,7 +123,11 @@ def _commas_are_decimal(lines: list[str], split: list[list[str]]) -> bool:
 def _is_data(row: list[str], numeric: list[int], width: int) -> bool:
     cells = [row[j] for j in numeric if j < len(row)]
     words, filled = sum(map(is_word, cells)), sum(map(bool, row))
-    if 2 * len(row) < width or (words and 2 * filled < width):
+    if (
+        2 * len(row) < width
+        or (filled == 1 < width and " " in row[0])
+        or (words and 2 * filled < width)
+    ):
         return False  # a title
     return not words or (len(row) >= width and sum(map(_is_number, cells)) >= words)
 

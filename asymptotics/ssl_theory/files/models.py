@@ -43,7 +43,7 @@ def load_model_and_classes(path: PathLike) -> tuple[Mixture, list[Any]]:
             content = None
         if not isinstance(content, dict) or content.get("format") != FORMAT:
             raise InputError("This is not a whole saved model; make one with estimate --save.")
-        if content.get("version") != VERSION:
+        if str(content.get("version")) != str(VERSION):
             raise InputError(
                 f"Its format version is {content.get('version')!r}, and this release reads "
                 f"version {VERSION}. Upgrade ssl-theory."

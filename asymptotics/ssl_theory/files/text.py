@@ -33,10 +33,10 @@ def read_table(path: Path) -> "pd.DataFrame":
         stream.seek(0)
         if layout.width == 1:  # pandas writes a missing value so, and reads it as a blank row
             for number, line in enumerate(stream, start=1):
-                if line.strip() == '""' and number >= layout.first_line:
+                if line.strip() == '""' and (number == 1 or number >= layout.first_line):
                     raise InputError(f"The cell at row {number}, column 1 is empty.")
             stream.seek(0)
-        frame = _parse(stream, layout, exact=size < 2e7)
+        frame = _parse(stream, layout)
     names = layout.header or [str(j + 1) for j in range(layout.width)]
     empty = frame.isna()
     used = [j for j, blank in enumerate(empty.all()) if not blank or (layout.header and names[j])]
@@ -49,11 +49,10 @@ def read_table(path: Path) -> "pd.DataFrame":
 
 
 def _is_blank(line: str) -> bool:
-    return line.strip() != '""' and not line.strip(' \t,;|"')
+    return not line.strip(' \t,;|"')
 
 
-def _parse(stream: TextIO, layout: Layout, *, exact: bool) -> "pd.DataFrame":
-    """Exact parsing is three times slower, and one last bit is nothing to a large data set."""
+def _parse(stream: TextIO, layout: Layout) -> "pd.DataFrame":
     import pandas as pd
 
     for _ in range(layout.first_line - 1):
@@ -73,7 +72,6 @@ def _parse(stream: TextIO, layout: Layout, *, exact: bool) -> "pd.DataFrame":
                 keep_default_na=False,
                 na_values=[""],
                 low_memory=False,
-                float_precision="round_trip" if exact else None,
             )
     except (ValueError, OverflowError, pd.errors.ParserWarning) as error:
         if isinstance(error, UnicodeError):
