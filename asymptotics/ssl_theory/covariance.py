@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import linalg
+from scipy.linalg import lapack
 
 from ._arrays import Array, frozen
 from ._checks import real_array, require, require_memory
@@ -42,29 +42,28 @@ def checked(name: str, value: ArrayLike, p: int) -> Array:
 def _symmetric_part(name: str, array: Array) -> Array:
     """Judge symmetry and definiteness on the scale of each coordinate, not of the largest."""
     variances = diagonal(array)
-    floor = max(0.01 * float(np.median(variances)), 1e-12 * np.abs(array).max())
-    scale = 1 / np.sqrt(np.maximum(variances, floor))
-    symmetric = (array + array.T) / 2
-    work = np.abs(array - symmetric)
-    work *= scale
-    work *= scale[:, None]
-    i, j = np.unravel_index(work.argmax(), work.shape)
-    if 2 * work[i, j] > _ROUNDING:
-        raise InputError(
-            f"`{name}` is not symmetric: row {i + 1}, column {j + 1} holds {array[i, j]:.6g}, "
-            f"and row {j + 1}, column {i + 1} holds {array[j, i]:.6g}."
-        )
+    floor = max(0.01 * float(np.median(variances)), 1e-12 * variances.max(), 1e-200)
+    scales = np.maximum(variances, floor)
+    if np.array_equal(array, array.T):
+        symmetric = array.copy()
+    else:
+        symmetric = (array + array.T) / 2
+        gaps = np.abs(array - symmetric) / np.sqrt(scales) / np.sqrt(scales)[:, None]
+        i, j = np.unravel_index(gaps.argmax(), gaps.shape)
+        if 2 * gaps[i, j] > _ROUNDING:
+            raise InputError(
+                f"`{name}` is not symmetric: row {i + 1}, column {j + 1} holds {array[i, j]:.6g}, "
+                f"and row {j + 1}, column {i + 1} holds {array[j, i]:.6g}."
+            )
     # Independent rounding errors move an eigenvalue by about their size times √p.
-    work[:] = symmetric
-    work[np.diag_indices_from(work)] += _ROUNDING * np.sqrt(len(array)) / scale**2
-    try:
-        np.linalg.cholesky(work)
-    except linalg.LinAlgError:
+    lifted = symmetric.copy()
+    lifted[np.diag_indices_from(lifted)] += _ROUNDING * np.sqrt(len(array)) * scales
+    if lapack.dpotrf(lifted.T, lower=True, clean=False, overwrite_a=True)[1]:
         lowest = np.linalg.eigvalsh(symmetric)[0]
         raise InputError(
             f"`{name}` is indefinite: it has the eigenvalue {lowest:.4g}, which rounding does "
             "not explain. A covariance must be positive semi-definite."
-        ) from None
+        )
     return symmetric
 
 
@@ -82,7 +81,7 @@ def trace_of_product(a: Array, b: Array) -> float:
     """tr(AB)."""
     if a.ndim != b.ndim:
         a, b = diagonal(a), diagonal(b)
-    return float(np.vdot(a, b))
+    return float(np.einsum("i,i", a.ravel(), b.ravel()))
 
 
 def quadratic_form(covariance: Array, vector: Array) -> float:

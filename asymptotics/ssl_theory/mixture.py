@@ -120,8 +120,9 @@ class Mixture(Tabular):
     def trace_products(self) -> Array:
         """tr(C_a C_b)/p in units of `unit`², for a and b among the first and the last class."""
         first = self.covariances[0] / self.unit
-        last = first if self.shared_covariance else self.covariances[-1] / self.unit
-        pair = (first, last)
+        if self.shared_covariance:
+            return frozen(np.full((2, 2), cov.trace_of_product(first, first) / self.p))
+        pair = (first, self.covariances[-1] / self.unit)
         return frozen(np.array([[cov.trace_of_product(a, b) / self.p for b in pair] for a in pair]))
 
     @cached_property

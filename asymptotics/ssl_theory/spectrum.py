@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import linalg
+from scipy.linalg import blas, lapack
 
 from . import covariance as cov
 from ._arrays import EPS, Array
@@ -25,6 +27,16 @@ class Spectrum:
         return np.add.reduceat(array, np.cumsum(self.counts) - self.counts, axis=axis)
 
 
+def _eigenvalues_and_coordinates(matrix: Array, columns: Array) -> tuple[Array, Array]:
+    """`eigh` in its LAPACK steps, turning a few columns instead of forming every eigenvector."""
+    work = int(lapack.dsytrd_lwork(len(matrix), lower=True)[0])
+    reflectors, diagonal, beside, tau, _ = lapack.dsytrd(matrix.T, lower=True, lwork=work)
+    turned = np.array(columns, order="F")
+    turned[1:] = lapack.dormqr("L", "T", reflectors[1:, :-1], tau, turned[1:], turned.shape[1])[0]
+    values, vectors = linalg.eigh_tridiagonal(diagonal, beside, lapack_driver="stevd")
+    return values, blas.dgemm(1.0, vectors, turned, trans_a=True)
+
+
 def decompose(means: Array, covariances: tuple[Array, ...], priors: Array, unit: float) -> Spectrum:
     """Take the one eigendecomposition. `means` are centered, one a row."""
     shared = covariances[0] is covariances[-1]
@@ -42,9 +54,11 @@ def decompose(means: Array, covariances: tuple[Array, ...], priors: Array, unit:
         values, coordinates, noise = pooled[order], means.T[order], 0.0
         own = None if own is None else own[order]
     else:
-        values, vectors = np.linalg.eigh(pooled)
-        coordinates = (means @ vectors).T
-        own = None if own is None else vectors.T @ own @ vectors
+        if own is None:
+            values, coordinates = _eigenvalues_and_coordinates(pooled, means.T)
+        else:
+            values, vectors = np.linalg.eigh(pooled)
+            coordinates, own = (means @ vectors).T, vectors.T @ own @ vectors
         # Rounding splits a repeated eigenvalue and leaks the means into every direction.
         noise = 8 * EPS * np.sqrt(len(values)) * values[-1]
         # A negative eigenvalue shows how coarsely the matrix was rounded. Means that reach its

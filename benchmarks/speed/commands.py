@@ -1,5 +1,6 @@
 """Each command as a user runs it, start-up included."""
 
+import compileall
 import shlex
 import subprocess
 import sys
@@ -9,6 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+import ssl_theory
+import ssl_theory_cli
 
 from ..common import digits, duration, race, seconds
 
@@ -44,6 +48,8 @@ def _run(*words, folder=None):
 
 
 def races():
+    for package in (ssl_theory, ssl_theory_cli):  # as pip does on installing
+        compileall.compile_dir(package.__path__[0], quiet=1)
     jobs = [
         partial(_run, sys.executable, "-c", "import scipy.optimize, click"),
         partial(_run, _PROGRAM, "accuracy", "--c-l", "2", "--c-u", "8"),

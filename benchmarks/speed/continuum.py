@@ -43,7 +43,7 @@ def _game(n):
 
 
 def _lbfgs(points, epsilon, answer):
-    """From the same start, the linear solution, until within 10⁻⁶ of the answer everywhere."""
+    """From the same start, the linear solution, until within our tolerance of the answer."""
     start = co.solve_p_laplacian(points, *ENDS, exponent=2, epsilon=epsilon)
     graph, n = start.graph, len(points)
 
@@ -55,7 +55,7 @@ def _lbfgs(points, epsilon, answer):
         return force @ slopes, 4 * gradient[2:]
 
     def stop(intermediate_result):
-        if np.abs(intermediate_result.x - answer[2:]).max() < 1e-6:
+        if np.abs(intermediate_result.x - answer[2:]).max() < 1e-8:
             raise StopIteration
 
     limits = {"ftol": 0, "gtol": 0, "maxiter": 10**5, "maxfun": 10**5}
@@ -80,7 +80,7 @@ def races():
         yield race(
             f"Variational, exponent 4, n = {n:,}",
             seconds(ours, repeats),
-            "L-BFGS to 10⁻⁶",
+            "L-BFGS to 10⁻⁸",
             theirs,
             5,
         )

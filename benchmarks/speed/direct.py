@@ -33,11 +33,14 @@ def from_eigenvalues(covariance, delta):
     return sums, 1 / values[-1]
 
 
-def from_inverses(covariance, delta):
+def from_inverses(covariance, delta, trimmed):
+    """The formulas as printed; `trimmed` spares their matrix product, since ξQC = Q − I."""
+
     def sums(xi):
         inverse = np.linalg.inv(np.eye(len(delta)) - xi * covariance)
         v = inverse @ delta
-        q = np.sum((inverse - np.eye(len(delta))) ** 2) / len(delta)  # ξQC = Q − I
+        product = inverse - np.eye(len(delta)) if trimmed else xi * inverse @ covariance
+        q = np.sum(product**2) / len(delta)
         return xi * delta @ v / 4, q, xi**2 * v @ covariance @ v / 4
 
     return sums, 1 / np.linalg.eigvalsh(covariance)[-1]

@@ -46,19 +46,17 @@ def races():
     def point(p):
         return st.predict_centered(st.Mixture.toeplitz(0.1, p), c_l=2, c_u=8).accuracy
 
-    def textbook(p):
-        return direct.best_accuracy(*direct.from_inverses(*_toeplitz(p)), 2, 8)
+    def textbook(p, trimmed):
+        return direct.best_accuracy(*direct.from_inverses(*_toeplitz(p), trimmed), 2, 8)
 
     for p, repeats, target in ((100, 30, 2), (1000, 3, 20)):
-        assert abs(point(p) - textbook(p)) < 1e-8
-        times = (seconds(partial(f, p), repeats) for f in (point, textbook))
-        yield race(
-            f"One point with its model, p = {p}",
-            next(times),
-            "inverse at every step",
-            next(times),
-            target,
-        )
+        ours = seconds(partial(point, p), 3 * repeats)
+        for trimmed, name in enumerate(
+            ("inverse at every step", "the same, less its matrix product")
+        ):
+            assert abs(point(p) - textbook(p, trimmed)) < 1e-8
+            theirs = seconds(partial(textbook, p, trimmed), repeats)
+            yield race(f"One point with its model, p = {p}", ours, name, theirs, target)
 
     rng = np.random.default_rng(0)
     covariance, means = np.cov(rng.normal(size=(4000, 6000))), rng.normal(size=(2, 4000)) / 40

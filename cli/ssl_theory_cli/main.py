@@ -1,5 +1,7 @@
 """The entry point."""
 
+import gc
+
 import click
 
 from .commands.accuracy import accuracy
@@ -31,3 +33,12 @@ def main() -> None:
     Shell completion (or zsh_source; for fish, pipe fish_source to source):
       eval "$(_SSL_THEORY_COMPLETE=bash_source ssl-theory)"
     """
+
+
+def run() -> None:
+    """The program. Collecting garbage among scipy's modules would take a fifth of a short run."""
+    gc.set_threshold(200_000)
+    try:
+        main(prog_name="ssl-theory")
+    finally:
+        gc.freeze()

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ssl_theory import InputError, Kernel, Mixture, read_array
+import ssl_theory as st
+from ssl_theory import InputError, Kernel, Mixture
 from ssl_theory import _checks as check
 from ssl_theory._arrays import Array
-from ssl_theory.files.models import load_model_and_classes
 from ssl_theory.mixture import simplex_means, toeplitz_covariance, two_priors
 
 from .options import take
@@ -42,6 +42,8 @@ def take_model(options: dict[str, Any]) -> Setting:
     given, kernel = take(options, *_OPTIONS), _kernel(options.pop("kernel"))
     if "model" in given:
         _refuse_beside("model", given, _OPTIONS[:-1])
+        from ssl_theory.files.models import load_model_and_classes
+
         model, names = load_model_and_classes(given["model"])
         parts = [f"from {given['model']}"]
         if names:
@@ -99,12 +101,12 @@ def _build(given: dict[str, Any]) -> tuple[Mixture, list[str]]:
 def _means_from_files(given: dict[str, Any]) -> Array | None:
     if "means" in given:
         _refuse_beside("means", given, ("mu1", "mu2", "mu_norm", "classes"))
-        means = read_array(given["means"])
+        means = st.read_array(given["means"])
     elif "mu1" in given or "mu2" in given:
         if "mu1" not in given or "mu2" not in given:
             raise InputError("Give both `mu1` and `mu2`.")
         _refuse_beside("mu1", given, ("mu_norm", "classes"))
-        first, second = (np.atleast_1d(read_array(given[name])) for name in ("mu1", "mu2"))
+        first, second = (np.atleast_1d(st.read_array(given[name])) for name in ("mu1", "mu2"))
         if first.ndim != 1 or first.shape != second.shape:
             raise InputError(
                 f"`mu1` and `mu2` must be vectors of one size; their shapes are {first.shape} "
@@ -139,7 +141,7 @@ def _covariance(name: str, text: str) -> Any:
             raise InputError(f"`{name}` {text!r} needs a decay from -1 to 1, as in toeplitz:0.1.")
         return lambda p: toeplitz_covariance(decay, p)
     try:
-        return read_array(text)
+        return st.read_array(text)
     except InputError as error:
         hint = " It takes identity, a variance, toeplitz:0.1, or a file."
         raise InputError(f"`{name}` {error}{hint if 'Cannot read' in str(error) else ''}") from None

@@ -83,8 +83,6 @@ def extension_notes(methods: Iterable[str], classes: int) -> list[str]:
 
 def require_outputs(*paths: str | None, picture: bool = True) -> None:
     """Refuse, before the work starts, a path that cannot be written or is one of the inputs."""
-    from ssl_theory.files.paths import require_writable
-
     given = click.get_current_context().params
     inputs = [
         given.get(name) for name in ("file", "data", "cov", "cov2", "mu1", "mu2", "means", "model")
@@ -100,6 +98,8 @@ def require_outputs(*paths: str | None, picture: bool = True) -> None:
 
             checked_format(path)
         else:
+            from ssl_theory.files.paths import require_writable
+
             require_writable(path)
 
 

@@ -6,13 +6,15 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
 from scipy.sparse import csgraph
-from scipy.sparse.linalg import splu
+from scipy.sparse.linalg import LinearOperator, cg, splu
 
 from .. import _checks as check
 from .._arrays import Array
 from ..errors import ConvergenceError
 
 _WIDEST_BAND = 300  # up to here a dense band beats a sparse factorisation
+_DIAGONAL = 1 + 1e-12
+_ROUGH_STEPS = 8  # about a third of the cost of a factorisation
 
 
 class Pattern:
@@ -39,23 +41,44 @@ class Pattern:
             "Use fewer points or fewer edges.",
         )
 
-    def factorise(self, diagonal: Array, entries: Array) -> Callable[[Array], Array]:
-        """A solver for the matrix, which is scaled to unit diagonal and shifted by 1e-12."""
-        n, scale = len(self.order), 1 / np.sqrt(np.maximum(diagonal[self.order], 1e-300))
-        entries = entries[self.inner] * scale[self.low] * scale[self.high]
+    def _scaled(self, diagonal: Array, entries: Array) -> tuple[Array, Array]:
+        """The scale that gives a unit diagonal, and the other entries under it."""
+        scale = 1 / np.sqrt(np.maximum(diagonal[self.order], 1e-300))
+        return scale, entries[self.inner] * scale[self.low] * scale[self.high]
+
+    def _factor(self, entries: Array) -> Callable[[Array], Array]:
+        n = len(self.order)
         if self.band <= _WIDEST_BAND:
             width = self.band + 1
             band = np.bincount(self.low * self.band + self.high, entries, n * width)
             band = band.astype(float, copy=False).reshape(n, width).T
-            band[0] = 1 + 1e-12
+            band[0] = _DIAGONAL
             factor, failed = lapack.dpbtrf(band, lower=True, overwrite_ab=True)
             if failed:
                 raise ConvergenceError("The linear system is singular to rounding.")
-            return lambda rhs: scale * lapack.dpbtrs(factor, scale * rhs, lower=True)[0]
+            return lambda rhs: lapack.dpbtrs(factor, rhs, lower=True)[0]
         lower = sparse.csc_array((entries, (self.high, self.low)), (n, n))
-        matrix = sparse.csc_array(lower + lower.T + (1 + 1e-12) * sparse.eye_array(n))
-        lu = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-        return lambda rhs: scale * lu.solve(scale * rhs)
+        matrix = sparse.csc_array(lower + lower.T + _DIAGONAL * sparse.eye_array(n))
+        options = {"SymmetricMode": True}
+        return splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options).solve
+
+    def factorise(self, diagonal: Array, entries: Array) -> Callable[[Array], Array]:
+        """A direct solver for the matrix."""
+        scale, entries = self._scaled(diagonal, entries)
+        self._latest = solve = self._factor(entries)
+        return lambda rhs: scale * solve(scale * rhs)
+
+    def solve_roughly(self, diagonal: Array, entries: Array, rhs: Array) -> Array | None:
+        """Two digits of the solution, if a few steps with the last factor can give them."""
+        n, (scale, entries) = len(self.order), self._scaled(diagonal, entries)
+        lower = sparse.coo_array((entries, (self.high, self.low)), (n, n))
+        upper = lower.T
+        matrix = LinearOperator(
+            (n, n), lambda v: _DIAGONAL * v + lower @ v + upper @ v, dtype=float
+        )
+        inverse = LinearOperator((n, n), self._latest, dtype=float)
+        found, failed = cg(matrix, scale * rhs, rtol=0.01, maxiter=_ROUGH_STEPS, M=inverse)
+        return None if failed else scale * found
 
 
 def laplacian_diagonal(first: Array, second: Array, weights: Array, n: int) -> Array:

@@ -41,7 +41,9 @@ class Energy:
         slopes = values[self.center] - values[self.arms]
         return slopes, (slopes * slopes).sum(axis=0) + smoothing**2
 
-    def _step(self, values: Array, power: float, smoothing: float) -> tuple[Array, float]:
+    def _step(
+        self, values: Array, power: float, smoothing: float, rough: bool
+    ) -> tuple[Array, float]:
         """Take one damped step in place. Returns the full step and the share of it taken."""
         slopes, squares = self._squares(values, smoothing)
         top = squares.max()  # powers are taken of ratios to it, so that none overflows
@@ -56,7 +58,11 @@ class Energy:
         stiffness, order = stiffness.ravel(), self.pattern.order
         diagonal = laplacian_diagonal(self.first, self.second, stiffness, self.n)
         step = np.zeros(self.n)
-        step[order] = -self.pattern.factorise(diagonal, -stiffness)(gradient[order])
+        system = diagonal, -stiffness
+        found = self.pattern.solve_roughly(*system, gradient[order]) if rough else None
+        step[order] = -(
+            self.pattern.factorise(*system)(gradient[order]) if found is None else found
+        )
 
         energy, decrease = pull @ squares / top, power * (gradient @ step) / top
         for share in 0.5 ** np.arange(60):
@@ -75,6 +81,7 @@ class Energy:
         if span == 0 or len(fixed) == self.n:
             return (start if span else np.full(self.n, low)), 0
         values, steps = np.clip((start - low) / span, 0, 1), 0
+        last = np.inf  # after a short step the Hessian has barely moved, at moderate exponents
         stages = [(*stage, _STAGE_STEPS) for stage in _stages(exponent)]
         for power, smoothing, tolerance, most in [
             *stages,
@@ -82,8 +89,9 @@ class Energy:
         ]:
             size = np.inf
             for _ in range(min(most, max_steps - steps)):
-                step, share = self._step(values, power, smoothing)
+                step, share = self._step(values, power, smoothing, 2 <= power <= 6 and last < 0.03)
                 size, steps = np.abs(step).max(), steps + 1
+                last = size
                 # The energy hides unconverged flat regions at large exponents; the step does not.
                 if size < tolerance or share == 0:
                     break

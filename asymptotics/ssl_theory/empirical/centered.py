@@ -1,12 +1,14 @@
 """Centered regularization (Mai & Couillet, Algorithm 1)."""
 
+from contextlib import suppress
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg, optimize
 
 from .. import _checks as check
 from .._arrays import Array, plain
-from ..errors import InputError
+from ..errors import ConvergenceError, InputError
 from .graphs import Weights
 from .lanczos import Operator, ShiftedSolver, multiply, top_eigenpairs
 from .problem import Problem, Solution, checked_weights
@@ -55,28 +57,51 @@ def solve_centered(
         if e == 0:
             return problem.solution(rhs, np.inf)
 
-    top = _top_eigenvalue(operator, problem.free)
     if e is not None:
-        solver, found = _match_norm(operator, rhs, top, e * np.sqrt(problem.free.sum()), tolerance)
+        top, norm = _top_eigenvalue(operator, problem.free), e * np.sqrt(problem.free.sum())
+        solver, found = _match_norm(operator, rhs, top, norm, tolerance)
         return problem.solution(solver.solve(np.array([found]))[0], found)
 
     given = alpha if alpha is not None else DEFAULT_FACTOR if alpha_factor is None else alpha_factor
-    values = check.real_array(name, given, infinite=True)
+    alphas = values = check.real_array(name, given, infinite=True)
+    check.require_memory(4.0 * alphas.size * rhs.size, "This grid of alpha", "Split it.")
+    columns, finite = np.empty((*alphas.shape, *rhs.shape)), values != np.inf
+    columns[~finite] = rhs
+    if finite.any():
+        certain = name == "alpha" and _certified(
+            operator, rhs, problem.free, values.min(), tolerance
+        )
+        if not certain:
+            alphas = _above_top(_top_eigenvalue(operator, problem.free), name, values)
+        solver = certain or ShiftedSolver(operator, rhs, alphas.min(), tolerance)
+        columns[finite] = solver.solve(alphas[finite])[:, : len(rhs)]
+    return problem.solution(columns, plain(alphas))
+
+
+def _certified(
+    operator: Operator, rhs: Array, free: Array, alpha: float, tolerance: float
+) -> ShiftedSolver | None:
+    """A solver, if α proves to be well above λ_max, which then need not be found.
+
+    A random right-hand side goes along. It has a part in every eigenvector, so it converges
+    with positive pivots only if no eigenvalue lies above α.
+    """
+    probe = free * np.random.default_rng(0).standard_normal(len(free))
+    with suppress(ConvergenceError):
+        solver = ShiftedSolver(operator, np.vstack([rhs, probe]), alpha, min(tolerance, 1e-7))
+        if abs(alpha) * linalg.norm(solver.coefficients(alpha)[-1]) < 1e6 * linalg.norm(probe):
+            return solver
+    return None
+
+
+def _above_top(top: float, name: str, values: Array) -> Array:
+    """The α that the argument stands for, refused unless it is above λ_max."""
     with np.errstate(invalid="ignore"):
         alphas = values if name == "alpha" else top + (values - 1) * abs(top)
     bound = f"lambda_max(W_uu centered) = {top:.10g}"
-    rule = (
-        f"exceed {bound} (any `e` is admissible)" if name == "alpha" else f"put alpha above {bound}"
-    )
+    rule = f"exceed {bound}, or give `e`" if name == "alpha" else f"put alpha above {bound}"
     check.require(name, values, alphas > top + 1e-12 * abs(top), rule)
-    check.require_memory(4.0 * alphas.size * rhs.size, "This grid of alpha", "Split it.")
-    columns, finite = np.empty((*alphas.shape, *rhs.shape)), np.isfinite(alphas)
-    columns[~finite] = rhs
-    if finite.any():
-        columns[finite] = ShiftedSolver(operator, rhs, alphas.min(), tolerance).solve(
-            alphas[finite]
-        )
-    return problem.solution(columns, plain(alphas))
+    return alphas
 
 
 def _top_eigenvalue(operator: Operator, free: Array) -> float:
@@ -88,7 +113,7 @@ def _top_eigenvalue(operator: Operator, free: Array) -> float:
         padded[:, index] = rows
         return operator(padded)[:, index]
 
-    return float(top_eigenpairs(block, len(index))[0][0])
+    return float(top_eigenpairs(block, len(index), tolerance=1e-7)[0][0])
 
 
 def _match_norm(

@@ -24,13 +24,17 @@ _BATCH = 16
 def multiply(weights: Weights, rows: Array) -> Array:
     """Each row times a symmetric matrix."""
     if sparse.issparse(weights):
+        if len(rows) <= 2:
+            return np.array([weights @ row for row in rows])
         return np.ascontiguousarray((weights @ rows.T).T)
-    if len(rows) == 1:
-        return blas.dsymv(1.0, weights.T, rows[0])[None]  # reads half the matrix
+    if len(rows) <= 4:
+        return np.array([blas.dsymv(1.0, weights.T, row) for row in rows])  # reads half the matrix
     return blas.dgemm(1.0, weights.T, rows.T).T
 
 
-def top_eigenpairs(operator: Operator, n: int, count: int = 1) -> tuple[Array, Array]:
+def top_eigenpairs(
+    operator: Operator, n: int, count: int = 1, tolerance: float = 1e-8
+) -> tuple[Array, Array]:
     """The largest eigenvalues, descending, and their eigenvectors as rows."""
     if n <= 40 or count > n // 20:
         values, vectors = linalg.eigh(operator(np.eye(n)), driver="evd")
@@ -42,7 +46,7 @@ def top_eigenpairs(operator: Operator, n: int, count: int = 1) -> tuple[Array, A
         (n, n), lambda v: operator(v.reshape(1, n))[0] + shift * v.ravel(), dtype=float
     )
     try:
-        values, vectors = sparse_linalg.eigsh(shifted, count, which="LA", v0=start, tol=1e-8)
+        values, vectors = sparse_linalg.eigsh(shifted, count, which="LA", v0=start, tol=tolerance)
     except sparse_linalg.ArpackError as error:
         raise ConvergenceError(f"The top eigenvalues were not found: {error}") from error
     return values[::-1] - shift, vectors.T[::-1]
@@ -86,11 +90,14 @@ class ShiftedSolver:
             current = (
                 step * np.divide(1, length, out=np.zeros_like(length), where=length > 0)[:, None]
             )
-            step = self.operator(current)
-            step -= length[:, None] * previous
-            diagonal = np.einsum("ij,ij->i", step, current)
-            step -= diagonal[:, None] * current
-            previous, length = current, np.sqrt(np.einsum("ij,ij->i", step, step))
+            step = np.ascontiguousarray(self.operator(current))
+            diagonal, last, length = np.empty(len(step)), length, np.empty(len(step))
+            for i, row in enumerate(step):  # in place, which spares every temporary
+                blas.daxpy(previous[i], row, a=-last[i])
+                diagonal[i] = blas.ddot(row, current[i])
+                blas.daxpy(current[i], row, a=-diagonal[i])
+                length[i] = blas.ddot(row, row) ** 0.5
+            previous = current
             yield current, diagonal, length
 
     def coefficients(self, alpha: float) -> Array:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg, sparse
+from scipy.linalg import blas
 from scipy.sparse import csgraph
 
 from .._arrays import Array, Values, plain
@@ -30,7 +31,10 @@ def checked_weights(weights: Weights, *, signed: bool) -> Weights:
     # One product from each side finds any NaN or asymmetry without a copy of the matrix.
     probe = np.random.default_rng(0).standard_normal(weights.shape[0])
     with np.errstate(invalid="ignore", over="ignore"):
-        left, right = probe @ weights, weights @ probe
+        if sparse.issparse(weights):
+            left, right = probe @ weights, weights @ probe
+        else:  # through scipy's BLAS like the solvers, or its threads and numpy's would fight
+            left, right = (blas.dgemv(1.0, weights.T, probe, trans=side) for side in (0, 1))
     if not np.isfinite(right).all():
         raise InputError(f"`weights` holds NaN or infinity in row {np.isfinite(right).argmin()}.")
     if (gap := np.abs(left - right)).max() > 1e-6 * np.abs(right).max():
