@@ -90,7 +90,7 @@ def _alone(solve, n):
     """SuperLU allocates outside numpy, so memory is the growth of a fresh process."""
     points, epsilon = _square(n)
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    time = seconds(partial(solve, points, *ENDS, exponent=4, epsilon=epsilon), 1)
+    time = seconds(partial(solve, points, *ENDS, exponent=4, epsilon=epsilon), 2)
     return time, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) // 1000
 
 

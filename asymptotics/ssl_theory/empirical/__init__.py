@@ -5,10 +5,11 @@ from .graphs import block_model, kernel_graph, knn_graph
 from .laplacian import solve_eigenvector, solve_iterated_laplacian, solve_laplacian
 from .linear import solve_message_passing, solve_whitened
 from .problem import Solution
-from .sampling import Sample, sample_mixture
+from .sampling import DataSource, Sample, sample_mixture
 from .spectral import solve_spectral
 
 __all__ = [
+    "DataSource",
     "Sample",
     "Solution",
     "block_model",

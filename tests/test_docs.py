@@ -1,0 +1,53 @@
+"""The manual's examples run, and what it names exists."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+from pathlib import Path
+
+import pytest
+
+import ssl_theory as st
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def text(page):
+    return page.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run_and_links_lead_somewhere(page, cli):
+    names, printed = {}, ""
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", text(page), re.S):
+        if language == "python":
+            exec(code, names)
+        elif language == "sh":
+            printed += "".join(cli(line).stdout for line in re.findall(r"ssl-theory (.*)", code))
+        elif language == "text":
+            assert code in printed
+    for link in re.findall(r"\]\(([^)#:]+)[)#]", text(page)):
+        assert (page.parent / link).exists()
+
+
+def test_docstring_examples():
+    modules = [
+        importlib.import_module(m.name) for m in pkgutil.walk_packages(st.__path__, "ssl_theory.")
+    ]
+    results = [doctest.testmod(module) for module in modules]
+    assert sum(result.attempted for result in results) > 10
+    assert not any(result.failed for result in results)
+
+
+def test_the_manual_covers_every_public_name_and_cites_real_tests():
+    manual = "".join(map(text, PAGES))
+    for module in (st, st.empirical, st.figures, st.continuum):
+        assert [
+            name for name in module.__all__ if name not in manual or not hasattr(module, name)
+        ] == []
+    tests = "".join(map(text, (ROOT / "tests").glob("test_*.py")))
+    assert [
+        name for name in re.findall(r"`(test_\w+)`", manual) if f"def {name}(" not in tests
+    ] == []
