@@ -1,6 +1,7 @@
 """Models, kernels, and the theory at its edges."""
 
 import math
+import pickle
 import tracemalloc
 
 import mpmath
@@ -192,3 +193,8 @@ def test_results_print_and_become_frames():
     assert "more rows" in found._repr_html_()
     assert "0.821754" in repr(st.predict_centered(DEFAULT, **SIZES))
     assert "prior" in repr(DEFAULT)
+
+
+def test_models_and_results_can_be_sent_to_other_processes():
+    model, found = pickle.loads(pickle.dumps((UNEQUAL, st.compare_methods(DEFAULT, **SIZES))))
+    assert (model.t, found["centered"].xi_sup) == pytest.approx((-2, 0.5))

@@ -1,12 +1,13 @@
 """The other regime: fixed dimension and growing n, after Slepčev's continuum limits."""
 
 from .connectivity import connection_probability, connection_radius, transport_rate
+from .findings import Assessment
 from .game import solve_game
 from .geometry import GraphSolution, standard_points
 from .higher_order import solve_higher_order
 from .limit import Minimiser, continuum_energy, continuum_minimiser, limit_energy, region_minimiser
 from .profiles import kernel_mass, sigma_eta
-from .regimes import Assessment, assess
+from .regimes import assess
 from .simulation import simulate
 from .survival import higher_order_share, surviving_share
 from .transport import infinity_distance, tlp_distance

@@ -86,7 +86,7 @@ class Estimate(Tabular):
             columns["high"] = np.maximum(high, at.accuracy)
             columns |= {name: getattr(at, name, None) for name in ("alpha", "e")}
             columns["beta"] = None if method == "whitened" else self.beta
-            gain = None if method == "spectral" else at.accuracy - baseline
+            gain = None if method == "spectral" else np.round(at.accuracy - baseline, 12) + 0.0
             columns["unlabelled_gain"] = gain
             columns["unlabelled_helps"] = None if gain is None else gain >= _WORTHWHILE
             return rows_of(columns | {"extension": at.is_extension})

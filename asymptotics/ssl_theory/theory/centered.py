@@ -1,6 +1,7 @@
 """Centered regularization (Theorems 3 and 8), and its continuation to ξ < 0."""
 
 from dataclasses import fields, replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -100,11 +101,6 @@ def predict_on(
         limit = binary.without_labels(resolvent, points[spectral])
         scores.means[spectral], scores.deviations[spectral] = limit.means, limit.deviations
 
-    def find_xi_sup() -> Array:
-        end = _end(resolvent, labels, points)
-        xi = np.where((end == HIGHEST) & (resolvent.sign < 0), -np.inf, resolvent.xi(end))
-        return np.where(no_unlabelled, 0.0, xi * resolvent.xi_unit).reshape(shape)
-
     found = {
         "e": e,
         "theta": np.where(no_unlabelled, 0.0, sums.theta + 0.0),
@@ -116,7 +112,7 @@ def predict_on(
         sizes={key: given[key].copy() for key in ("c_l", "c_u")},
         priors=resolvent.priors,
         scores=reshaped(scores, shape),
-        _find_xi_sup=find_xi_sup,
+        _find_xi_sup=partial(_xi_sup, resolvent, labels, points, shape),
         **{key: plain(array.reshape(shape).copy()) for key, array in found.items()},
     )
 
@@ -145,6 +141,12 @@ def _limit(resolvent: Resolvent, c_l: Array, c_u: Array) -> Array:
 
 def _end(resolvent: Resolvent, c_l: Array, c_u: Array) -> Array:
     return np.minimum(positions.supremum(resolvent, c_u), _limit(resolvent, c_l, c_u))
+
+
+def _xi_sup(resolvent: Resolvent, c_l: Array, c_u: Array, shape: tuple[int, ...]) -> Array:
+    end = _end(resolvent, c_l, c_u)
+    xi = np.where((end == HIGHEST) & (resolvent.sign < 0), -np.inf, resolvent.xi(end))
+    return np.where(c_u == NO_UNLABELLED, 0.0, xi * resolvent.xi_unit).reshape(shape)
 
 
 def _position(

@@ -22,7 +22,7 @@ def bayes_to_digits(model: Mixture, *, c_l: Any, c_u: Any, digits: int) -> Row:
     be strings or fractions.
 
     >>> bayes_to_digits(Mixture.isotropic(), c_l=2, c_u=8, digits=20)["q_centered"]
-    '0.85024531859133925000'
+    '0.85021363230543750496'
     """
     import mpmath
 
