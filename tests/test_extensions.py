@@ -45,10 +45,17 @@ def test_three_classes_against_the_printed_formulas(xi, accuracy):
     q, g = xi**2 * np.sum((inverse @ c) ** 2) / 150, c_l * linalg.solve(np.eye(3) - theta, t)
     a = (g - c_l * t) / c_u
     v = (g.T @ r @ s @ r @ g + q * (c_l * t.T @ r @ t + c_u * a.T @ r @ a)) / (c_u * (c_u - q))
-    found = st.predict_centered(THREE, c_l=c_l, c_u=c_u, theta=linalg.eigvals(theta).real.max())
-    assert (found.xi, found.e**2 / 2) == pytest.approx((xi, np.trace(a.T @ r @ a + v)))
+    # The formulas are the limit of large p, so repeat the spectrum until its K/p term is gone.
+    values, vectors = linalg.eigh(c)
+    large = st.Mixture(
+        np.pad(THREE.means @ vectors, ((0, 0), (0, 150 * 3999))),
+        np.tile(values, 4000),
+        priors=priors,
+    )
+    found = st.predict_centered(large, c_l=c_l, c_u=c_u, theta=linalg.eigvals(theta).real.max())
+    assert (found.xi, found.e**2 / 2) == pytest.approx((xi, np.trace(a.T @ r @ a + v)), rel=1e-5)
     assert found.score_means == pytest.approx(a)
-    assert found.scores.covariance * found.e**2 == pytest.approx(v)
+    assert found.scores.covariance * found.e**2 == pytest.approx(v, rel=1e-5)
     assert found.accuracy == pytest.approx(accuracy, abs=5e-4)
     noise = np.random.default_rng(0).multivariate_normal(np.zeros(3), v, 400_000)
     counted = [np.bincount((row + noise).argmax(axis=1), minlength=3) / len(noise) for row in a]

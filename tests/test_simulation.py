@@ -1,5 +1,8 @@
 """The theory against the solvers, which share nothing with it but the model."""
 
+import gc
+import tracemalloc
+
 import joblib
 import numpy as np
 import pytest
@@ -56,6 +59,13 @@ def test_five_classes_land_within_a_point():
         assert each.simulated == pytest.approx(each.theory, abs=0.01)
 
 
+def test_ten_tied_classes_need_the_finite_p_term():
+    """The limit alone says 0.801, three points too many."""
+    model = st.Mixture(3 * np.eye(10, 200), linalg.toeplitz(0.1 ** np.arange(200)))
+    run = st.simulate(model, n_l=200, n_u=1000, methods=["centered"], trials=40, workers=1)
+    assert run["centered"].simulated == pytest.approx(run["centered"].theory, abs=0.01)
+
+
 def test_whitening_gains_what_it_promises_on_a_spiked_model():
     found = st.simulate(five_classes(np.repeat([12, 1], [10, 190])), n_l=200, n_u=600, workers=1)
     assert found["whitened"].simulated == pytest.approx(found["whitened"].theory, abs=0.01)
@@ -97,6 +107,17 @@ def test_oracle_tuning_is_labelled_and_flatters():
     assert (plain.tuning, tuned.tuning) == ("none", "oracle")
     assert (tuned.accuracies >= plain.accuracies).all()
     assert tuned.simulated > plain.simulated
+
+
+def test_memory_does_not_grow_with_the_trials():
+    gc.disable()
+    tracemalloc.start()
+    try:
+        st.simulate(DEFAULT, c_l=2, c_u=8, trials=12, workers=1)
+        assert tracemalloc.get_traced_memory()[1] < 4 * 8 * 1000**2  # four weight matrices
+    finally:
+        tracemalloc.stop()
+        gc.enable()
 
 
 def test_impossible_simulations_are_refused_at_once():

@@ -34,9 +34,10 @@ def find_root(
             return low if ends[0] >= 0 else high
         known = {low[0]: ends[0], high[0]: ends[1]}
         root, report = optimize.brentq(
-            lambda x: known[x] if x in known else function(np.array([x]), *args)[0],
+            lambda x, f: known[x] if x in known else f(np.array([x]), *args)[0],
             low[0],
             high[0],
+            args=(function,),  # brentq leaves what its function holds in a reference cycle
             xtol=tolerance,
             maxiter=_MAX_ITERATIONS,
             full_output=True,

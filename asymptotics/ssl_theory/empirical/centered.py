@@ -120,16 +120,18 @@ def _match_norm(
     operator: Operator, rhs: Array, top: float, norm: float, tolerance: float
 ) -> tuple[ShiftedSolver, float]:
     """The α at which the scores have this norm (eq. 13), and a solver good for it."""
+
+    def excess(log_gap: float, solver: ShiftedSolver) -> float:
+        return np.log(linalg.norm(solver.coefficients(top + np.exp(log_gap))) / norm)
+
     farthest = 2 * linalg.norm(rhs) / norm  # since ‖f_u‖ ≤ ‖rhs‖/(α − λ_max)
     gap = farthest / 50
     while gap > 1e-11 * abs(top):
         solver = ShiftedSolver(operator, rhs, top + gap, tolerance)
-
-        def excess(log_gap: float, solver: ShiftedSolver = solver) -> float:
-            return np.log(linalg.norm(solver.coefficients(top + np.exp(log_gap))) / norm)
-
-        if excess(np.log(gap)) > 0:
-            return solver, top + np.exp(optimize.brentq(excess, np.log(gap), np.log(farthest)))
+        if excess(np.log(gap), solver) > 0:
+            # brentq leaves its function in a reference cycle, so that must not hold the graph.
+            log_gap = optimize.brentq(excess, np.log(gap), np.log(farthest), args=(solver,))
+            return solver, top + np.exp(log_gap)
         gap /= 100
     raise InputError(
         f"No alpha above lambda_max(W_uu centered) = {top:.10g} gives scores as large as `e`. "

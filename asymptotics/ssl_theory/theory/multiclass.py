@@ -57,12 +57,43 @@ class MulticlassResolvent(Resolvent):
         return 2**20 // (len(self.values) + len(self.priors) ** 2)
 
 
+def _mixing(resolvent: MulticlassResolvent, diagonal: Array, xi: Array) -> Array:
+    """What the K − 1 signal directions add to q/ξ² at the model's own p.
+
+    The limit drops this term of order K/p, but it grows like (1 − θ)⁻² and costs ten tied classes
+    three points at p = 200. It is tr(Q_Σ Σ Q_Σ C − QCQC)/p, for Σ the covariance of all the data,
+    less the noise that only rescales the scores. For two classes that is all of it.
+    """
+    root, values = np.sqrt(resolvent.priors), resolvent.values
+    signal, spread, bend = (
+        root[:, None] * resolvent.gram(diagonal ** (k + 1) * values**k) * root for k in range(3)
+    )
+    sizes, axes = np.linalg.eigh(signal)
+    spread, bend, xi = axes.mT @ spread @ axes, axes.mT @ bend @ axes, xi[:, None]
+    gain = 1 / np.maximum(1 - xi * sizes, EPS)
+    own, curve = (np.diagonal(matrix, axis1=1, axis2=2) for matrix in (spread, bend))
+    cross = (spread**2 @ gain[:, :, None])[:, :, 0]
+    noise = gain * (gain * own + xi**2 * cross + 2 * xi * curve)
+    power = (gain * sizes) ** 2 + 1e-300
+    others, total = power @ (1 - np.eye(len(root))), power.sum(axis=1, keepdims=True)
+    harmful = (
+        others / total * (1 + power / total)
+    )  # 1 − (share of the power)², with no cancellation
+    return np.maximum((noise * harmful).sum(axis=1), 0) / resolvent.spectrum.counts.sum()
+
+
 def _moments(resolvent: MulticlassResolvent, x: Array, c_l: Array, c_u: Array) -> Array:
-    """A over c_l ξ/c_u, and a root of V(1 − q/c_u) on that scale, stacked on the second axis."""
+    """A over c_l ξ/c_u, and a root of V on that scale, stacked on the second axis."""
     priors, classes = resolvent.priors, len(resolvent.priors)
     targets = np.eye(classes) - priors
     diagonal, xi = resolvent.diagonal(x), resolvent.xi(x)[:, None, None]
-    noise = ((diagonal * resolvent.values) ** 2 @ resolvent.shares)[:, None, None]
+    noise = (diagonal * resolvent.values) ** 2 @ resolvent.shares
+    room = np.maximum(1 - xi.ravel() ** 2 * noise / c_u, EPS)
+    mixing = _mixing(resolvent, diagonal, xi.ravel())
+    # The term is the first of a series, so it is kept from doing more than doubling V.
+    load = xi.ravel() ** 2 * mixing / (c_u * room)
+    mixing, load = mixing / (1 + load), load / (1 + load)
+    noise, room = (noise + mixing)[:, None, None], room / (1 + load)
     signal = resolvent.gram(diagonal) * priors
     sizes, axes = np.linalg.eigh(resolvent.gram(diagonal**2 * resolvent.values))
     gain = np.linalg.solve(np.eye(classes) - xi * signal, targets[None])
@@ -72,17 +103,16 @@ def _moments(resolvent: MulticlassResolvent, x: Array, c_l: Array, c_u: Array) -
         np.sqrt(noise / c_l[:, None, None]) * root_priors * targets,
         np.sqrt(noise / c_u[:, None, None]) * xi * root_priors * means,
     ]
-    return np.stack([means, np.asarray(np.linalg.qr(np.hstack(parts), mode="r")).mT], axis=1)
+    root = np.asarray(np.linalg.qr(np.hstack(parts), mode="r")).mT
+    return np.stack([means, root / np.sqrt(room)[:, None, None]], axis=1)
 
 
 def _law(resolvent: MulticlassResolvent, x: Array, c_l: Array, c_u: Array) -> tuple[Array, ...]:
     """A and a root of V on a common scale, e² on that scale, and the factor that restores it."""
     moments = in_blocks(lambda *a: _moments(resolvent, *a), resolvent.block_rows, x, c_l, c_u)
-    sums = Resolvent.sums(resolvent, x)
-    room = np.maximum(1 - sums.q / c_u, EPS)
-    means, root = moments[:, 0], moments[:, 1] / np.sqrt(room)[:, None, None]
+    means, root = moments[:, 0], moments[:, 1]
     square = 2 * ((means**2).sum(axis=2) @ resolvent.priors + (root**2).sum(axis=(1, 2)))
-    return means, root, square, np.abs(sums.xi) * c_l / c_u
+    return means, root, square, np.abs(resolvent.xi(x)) * c_l / c_u
 
 
 def _count(classes: int, work: float, least: int) -> int:
