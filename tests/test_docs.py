@@ -25,7 +25,9 @@ def test_examples_run_and_links_lead_somewhere(page, cli):
         if language == "python":
             exec(code, names)
         elif language == "sh":
-            printed += "".join(cli(line).stdout for line in re.findall(r"ssl-theory (.*)", code))
+            printed += "".join(
+                cli(line).stdout for line in re.findall(r"ssl-theory ([^#\n]*)", code)
+            )
         elif language == "text":
             assert code in printed
     for link in re.findall(r"\]\(([^)#:]+)[)#]", text(page)):

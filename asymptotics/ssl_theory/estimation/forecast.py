@@ -93,6 +93,11 @@ class Estimate(Tabular):
 
         results, missing = for_each_method(rows, methods, among=_FORECAST_METHODS)
         notes = [f"No {method} row: {reason}" for method, reason in missing.items()]
+        if model.n_classes > 2 and "whitened" in results:
+            notes.append(
+                "With more than two classes, whitening's forecast ran 3 to 6 points high on "
+                "handwritten digits; check it by simulation."
+            )
         notes += [*self.dataset.notes, *strain_notes(model)]
         return Table([row for part in results.values() for row in part], tuple(notes))
 

@@ -91,7 +91,9 @@ def _draw_contours(series: Series, ax: Any) -> None:
     shades = colormaps["Blues"](np.linspace(0.02, 0.45, len(levels) + 1))
     ax.contourf(*grid, [-1e9, *levels, 1e9], colors=shades)
     if np.ptp(series.z) > 1e-3:
-        ax.clabel(ax.contour(*grid, levels, colors="#222222", linewidths=0.6), fontsize=8)
+        lines = ax.contour(*grid, levels, colors="#222222", linewidths=0.6)
+        for label in ax.clabel(lines, fontsize=8):
+            label.set(clip_on=False, in_layout=False)
     else:
         ax.text(0.5, 0.5, f"{levels[0]:.3f} throughout", ha="center", transform=ax.transAxes)
 
