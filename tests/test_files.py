@@ -135,7 +135,7 @@ LABELS = np.array([-1, 1, np.nan, np.nan] * 10)
 
 
 def assert_is_the_table(found):
-    assert found.features.tolist() == FEATURES.tolist()
+    assert found.features == pytest.approx(FEATURES, rel=1e-15)  # pandas 2 may miss the last bit
     assert found.labelled.tolist() == np.flatnonzero(~np.isnan(LABELS)).tolist()
     assert found.classes[found.codes].tolist() == [-1, 1] * 10
 
