@@ -138,3 +138,11 @@ def test_spikes_near_the_noise_are_not_shrunk_away():
 def test_separable_classes_have_a_tight_interval():
     found = st.estimate_mixture(*pilot(st.Mixture.isotropic(20, 10), n_l=50, n_u=450))
     assert centered_row(found)["low"] > 0.99
+
+
+def test_shuffled_labels_reach_chance_on_a_long_tailed_spectrum():
+    model, lows = st.Mixture(np.zeros((2, 300)), np.geomspace(1, 1e-6, 300)), []
+    for seed in range(10):
+        found = st.estimate_mixture(*pilot(model, seed, 100, 900))
+        lows.append(found.forecast(n_l=40, n_u=500, methods=["whitened"]).rows[0]["low"])
+    assert np.mean(np.array(lows) <= 0.5) >= 0.8

@@ -5,7 +5,7 @@ so the model is built in C's own eigenbasis, with a diagonal covariance.
 """
 
 import numpy as np
-from scipy import optimize
+from scipy import optimize, special
 
 from .._arrays import Array
 from ..mixture import Mixture
@@ -83,11 +83,16 @@ class Reconstruction:
         """How far to follow the moments, from 0 to 1.
 
         They weigh each component by its variance, so a feature on a far larger scale than the
-        signal's fills them with its own noise.
+        signal's fills them with its own noise. That matters only if there is a signal to lose.
         """
+        noise = fit.noise * np.mean(fit.shape.diagonal()) + 1 / self.components.rows
+        squares, dof = (fit.slopes**2).sum(axis=1) / noise, fit.slopes.shape[1]
+        stands_out = squares.max() > special.chdtri(dof, 0.002 / len(noise))
+        adds_up = np.sum(squares - dof) > 4 * np.sqrt(2 * dof * len(noise) * (1 + noise.sum()))
+        if not (stands_out or adds_up):
+            return 1.0
         shares = (slopes**2).sum(axis=1) ** 2 + 1e-300  # squared, to favour what stands out
         ratios = self.sample / np.exp(np.average(np.log(self.sample), weights=shares))
-        noise = fit.noise * np.mean(fit.shape.diagonal()) + 1 / self.components.rows
         return float(1 / (1 + np.sum((ratios**2 * noise)[ratios > 3] ** 2) ** 2))
 
 

@@ -20,8 +20,8 @@ from .centered import predict_centered, predict_whitened
 from .concentration import distance_concentration
 from .functions import CenteredTheory
 from .laplacian import predict_laplacian
+from .methods import predict
 from .resolvent import HIGHEST, Sums
-from .spectral import predict_spectral
 
 TERMS = ("term_unlimited_data", "term_finite_unlabelled", "term_finite_labels")
 
@@ -80,7 +80,7 @@ def explain(
         return row | {"gain_over_laplacian": plain_walk.error - at.error}
 
     def clustering() -> Row:
-        spectral = predict_spectral(model, c=labels + points, kernel=kernel)
+        spectral: Any = predict("spectral", model, c_l=labels, c_u=points, kernel=kernel)
         return {
             "phase_transition": spectral.threshold_ratio,
             "spectral_accuracy": spectral.accuracy,
