@@ -138,3 +138,11 @@ def test_the_search_for_many_classes_finds_the_best():
     best = st.predict_centered(model, c_l=2, c_u=20)
     near = st.predict_centered(model, c_l=2, c_u=20, theta=best.theta * np.array([0.9, 1.1]))
     assert best.error < near.error.min()
+
+
+@pytest.mark.parametrize("gap", [0.5, 2.0, 3.5])
+def test_many_classes_keep_three_digits_with_few_points(gap):
+    classes, z = 30, np.linspace(-12, 25, 40001)
+    right = np.trapezoid(stats.norm.pdf(z - gap) * special.ndtr(z) ** (classes - 1), z)
+    found = orthant.refined_log_mistakes(gap * np.eye(classes)[None], np.eye(classes)[None], 128)
+    assert np.exp(found).sum(axis=-1) == pytest.approx(1 - right, abs=5e-4)

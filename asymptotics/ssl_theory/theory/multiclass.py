@@ -126,7 +126,7 @@ def at_position(
     """e, with e²/2 = ‖F_u‖²/n_u, and the scores over e."""
     means, root, square, factor = _law(resolvent, x, c_l, c_u)
     means, root = (array / np.sqrt(square)[:, None, None] for array in (means, root))
-    mistakes = orthant.log_mistakes(means, root, _count(len(resolvent.priors), 1.1e6, 128))
+    mistakes = orthant.refined_log_mistakes(means, root, _count(len(resolvent.priors), 1.1e6, 128))
     return factor * np.sqrt(square), MulticlassScores(means, root @ root.mT, mistakes)
 
 

@@ -58,6 +58,20 @@ def log_mistakes(means: Array, root: Array, count: int) -> Array:
     return result
 
 
+def refined_log_mistakes(means: Array, root: Array, count: int) -> Array:
+    """The same, with each class's total set by a finer rule where few points were affordable.
+
+    The mistakes share their points, so their errors add up rather than cancel.
+    """
+    mistakes = log_mistakes(means, root, count)
+    if count >= 1024:
+        return mistakes
+    totals = special.logsumexp(mistakes, axis=-1)
+    errors = 1 - chance_right(means, root, 2**13)
+    change = np.where(errors > 0.01, np.log(np.maximum(errors, 0.01)) - totals, 0.0)
+    return mistakes + change[..., None]
+
+
 def chance_right(means: Array, root: Array, count: int) -> Array:
     """Entry [n, k]: P(score k is largest). K times cheaper, but with no digits in the tail."""
     classes = np.arange(means.shape[1])
