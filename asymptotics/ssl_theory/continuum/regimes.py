@@ -9,7 +9,7 @@ from .. import _checks as check
 from .connectivity import checked_n, connection_probability, connection_radius, transport_rate
 from .findings import DERIVED, HEURISTIC, THEOREM, UNCONFIRMED, Assessment, Case, Finding
 from .profiles import checked_dim, checked_exponent, kernel_mass, sigma_eta
-from .survival import label_distance, surviving_share
+from .survival import improved_bias, label_distance, surviving_share
 from .verdicts import verdicts
 
 _WANTED_SHARE, _HIGHEST_ADVISED = 0.75, 20
@@ -106,7 +106,7 @@ def _rates(case: Case, order: float) -> Iterator[Finding]:
     if dim == 1:
         yield Finding(
             "improved_bias",
-            2 * case.epsilon / math.sqrt(3),
+            improved_bias(case.epsilon),
             HEURISTIC,
             "its RMS bias; noise adds to it",
         )

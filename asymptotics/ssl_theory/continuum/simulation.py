@@ -16,7 +16,7 @@ from .game import solve_game
 from .geometry import Graph, GraphSolution, LabelledGraph, standard_points
 from .limit import Minimiser, continuum_minimiser
 from .profiles import ball_volume, checked_dim, checked_exponent
-from .survival import label_distance, label_positions, surviving_share
+from .survival import improved_bias, label_distance, label_positions, surviving_share
 from .variational import solve_p_laplacian
 
 MODELS = ("original", "improved", "game")
@@ -61,7 +61,7 @@ class _Trial:
                 share = surviving_share(self.n, self.dim, self.exponent, self.epsilon)
                 error = (1 - share) / 12**0.5 if self.dim == 1 and share < 0.8 else None
             elif model == "improved" and self.dim == 1 and self.epsilon > self.n**-0.5:
-                error = 2 * self.epsilon / 3**0.5  # the bias, once it outweighs the sample's noise
+                error = improved_bias(self.epsilon)  # once it outweighs the sample's noise
             row: Row = {"model": model, "epsilon": self.epsilon}
             row["connected_theory"] = connection_probability(self.n, self.dim, self.epsilon)
             row["connected_simulated"] = len(connected) / len(outcomes)

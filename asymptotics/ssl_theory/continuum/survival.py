@@ -57,6 +57,11 @@ def surviving_share(n: int, dim: int, exponent: float, epsilon: float) -> float:
     return float(special.expit(log_bulk - log_spikes))
 
 
+def improved_bias(epsilon: float) -> float:
+    """The RMS bias of the improved model on the interval."""
+    return 2 * epsilon / math.sqrt(3)
+
+
 def higher_order_share(n: int, dim: int, order: float, epsilon: float, tau: float = 1.0) -> float:
     """The share of the limiting solution that higher-order regularization keeps.
 

@@ -56,8 +56,6 @@ def solve_centered(
         e = float(check.size("e", check.number("e", e)))
         if e == 0:
             return problem.solution(rhs, np.inf)
-
-    if e is not None:
         top, norm = _top_eigenvalue(operator, problem.free), e * np.sqrt(problem.free.sum())
         solver, found = _match_norm(operator, rhs, top, norm, tolerance)
         return problem.solution(solver.solve(np.array([found]))[0], found)

@@ -156,7 +156,7 @@ def smoothest_fit(values: Array, modes: Array, power: float, known: Array, targe
         return linalg.lstsq(fixed.T, targets.T)[0].T @ modes[free]
     basis, triangle = linalg.qr(lengths[:, None] * modes[~free][:, known] @ left.T, mode="economic")
     pivots = np.abs(triangle.diagonal())
-    if len(pivots) and pivots.min() <= 1e-12 * pivots.max():
+    if pivots.min() <= 1e-12 * pivots.max():
         raise ConvergenceError(f"The power {power:g} makes the system singular; use a lower one.")
     least = basis @ linalg.solve_triangular(triangle, left @ targets.T, trans="T")
     fit = (least.T * lengths) @ modes[~free]

@@ -8,7 +8,7 @@ from ..continuum.geometry import standard_points
 from ..continuum.simulation import solve_standard
 from ..continuum.survival import label_positions
 from ..empirical.trials import Progress
-from .panels import Z_99, Panel, Series
+from .panels import Panel, Series, with_band
 from .plot import Plot
 
 
@@ -42,9 +42,8 @@ def line_figure(
             for key in ("rms_simulated", "rms_standard_error", "rms_theory", "connected_simulated")
         )
         seen, told = ~np.isnan(mean), ~np.isnan(theory)
-        band = (mean - Z_99 * error)[seen], (mean + Z_99 * error)[seen]
         series = [
-            Series("Simulated", radii[seen], mean[seen], colour, "joined", band),
+            with_band("Simulated", radii[seen], mean[seen], error[seen], colour),
             Series("Predicted (heuristic)", radii[told], theory[told], 7, "dashed"),
         ]
         title = f"{model.capitalize()} model, n = {n}, exponent {exponent:g}"

@@ -26,7 +26,7 @@ from ..empirical.sampling import DataSource, Sample
 from ..empirical.trials import Progress, run_trials, summarise
 from ..errors import InputError
 from ..tables import Table
-from .panels import METHOD_COLOURS, METHOD_NAMES, N_U, Z_99, Panel, Series, simulated
+from .panels import METHOD_COLOURS, METHOD_NAMES, N_U, Panel, Series, simulated, with_band
 from .plot import Plot
 
 _SOLVERS: dict[str, Any] = {
@@ -195,8 +195,6 @@ def table_1_plot(table: Table) -> Plot:
                 np.array([row[key] for row in rows])
                 for key in ("labelled_share", "accuracy", "standard_error")
             )
-            series.append(
-                Series(names[method], x, y, colour, "joined", (y - Z_99 * error, y + Z_99 * error))
-            )
+            series.append(with_band(names[method], x, y, error, colour))
         panels.append(Panel(title, "Share of nodes labelled", "Accuracy (oracle tuning)", series))
     return Plot(panels)

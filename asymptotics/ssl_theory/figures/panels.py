@@ -19,7 +19,7 @@ C_L, C_U, N_L, N_U = (
     "Labelled points, n_l",
     "Unlabelled points, n_u",
 )
-Z_99 = 2.5758  # the paper's bands are 99% confidence intervals
+_Z_99 = 2.5758  # the paper's bands are 99% confidence intervals
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,14 @@ class Panel:
     y_group: str = ""  # panels of one group share their vertical scale
 
 
-def simulated(label: str, x: Any, trials: Any, colour: int, kind: Any = "joined") -> Series:
+def with_band(
+    label: str, x: Any, mean: Any, error: Any, colour: int, kind: Any = "joined"
+) -> Series:
+    """Simulated means, with the 99% band that their standard errors give."""
+    return Series(label, x, mean, colour, kind, (mean - _Z_99 * error, mean + _Z_99 * error))
+
+
+def simulated(label: str, x: Any, trials: Any, colour: int) -> Series:
     """The mean over the first axis of `trials`, with its 99% band."""
     mean, error, _ = summarise(trials)
-    return Series(label, x, mean, colour, kind, (mean - Z_99 * error, mean + Z_99 * error))
+    return with_band(label, x, mean, error, colour)

@@ -16,7 +16,7 @@ from ..tables import Table
 from ..theory.centered import predict_centered
 from ..theory.explanation import TERMS, Explanation
 from ..theory.methods import Comparison, predict
-from .panels import C_L, C_U, METHOD_COLOURS, METHOD_NAMES, N_L, N_U, Z_99, Panel, Series
+from .panels import C_L, C_U, METHOD_COLOURS, METHOD_NAMES, N_L, N_U, Panel, Series, with_band
 from .plot import Plot
 
 _AXES = {"c_l": C_L, "c_u": C_U, "n_l": N_L, "n_u": N_U, "e": "e", "theta": "θ", "alpha": "α"}
@@ -110,9 +110,7 @@ def agreement_series(simulation: Simulation, method: str, x: Array) -> Series:
     mean, error = np.array([(each.simulated, each.standard_error) for each in found]).T
     name = "Message passing" if method == "bayes" else METHOD_NAMES[method]
     label = f"{name}, simulated" + (" (oracle)" if found[0].tuning == "oracle" else "")
-    return Series(
-        label, x, mean, METHOD_COLOURS[method], "points", (mean - Z_99 * error, mean + Z_99 * error)
-    )
+    return with_band(label, x, mean, error, METHOD_COLOURS[method], "points")
 
 
 def simulation_plot(simulation: Simulation, axis: tuple[str, Array] | None = None) -> Plot:

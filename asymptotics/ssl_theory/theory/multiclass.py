@@ -76,9 +76,7 @@ def _mixing(resolvent: MulticlassResolvent, diagonal: Array, xi: Array) -> Array
     noise = gain * (gain * own + xi**2 * cross + 2 * xi * curve)
     power = (gain * sizes) ** 2 + 1e-300
     others, total = power @ (1 - np.eye(len(root))), power.sum(axis=1, keepdims=True)
-    harmful = (
-        others / total * (1 + power / total)
-    )  # 1 − (share of the power)², with no cancellation
+    harmful = others / total * (1 + power / total)  # 1 − share², with no cancellation
     return np.maximum((noise * harmful).sum(axis=1), 0) / resolvent.spectrum.counts.sum()
 
 
