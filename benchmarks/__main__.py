@@ -9,7 +9,7 @@ import warnings
 import click
 
 from ssl_theory import UnreachedWarning
-from ssl_theory.tables import format_cell, keys_of
+from ssl_theory.results.tables import format_cell, keys_of
 
 
 @click.command()

@@ -10,7 +10,9 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from xml.etree import ElementTree
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,6 +21,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as draw
 
 import ssl_theory as st
+from ssl_theory.results.tables import write_csv
 from ssl_theory_cli.main import main
 
 MAIN = "accuracy --c-l 2 --c-u 8"
@@ -164,11 +167,15 @@ def test_from_a_pilot_to_a_plan(cli, classes):
 
 
 def test_class_names_stay_text(cli):
-    cli(f"figure 3 --data {write_pilot()} --trials 2 --out a.svg --out a.csv")
+    # As paths, text leaves only a comment, which holds the source whether or not it was typeset.
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        cli(f"figure 3 --data {write_pilot()} --trials 2 --out a.svg --out a.csv")
     assert "b$c$" in Path("a.csv").read_text(encoding="utf-8")
-    assert "b$c$" in Path("a.svg").read_text(encoding="utf-8")
+    drawn = ElementTree.parse("a.svg").iter("{http://www.w3.org/2000/svg}text")
+    titles = ["".join(element.itertext()) for element in drawn]
+    assert "Classes =a, b$c$" in titles
     stream = io.StringIO()
-    st.tables.write_csv([{"class": "=1+1", "score": -1.5}], stream)
+    write_csv([{"class": "=1+1", "score": -1.5}], stream)
     assert stream.getvalue() == "class,score\n'=1+1,-1.5\n"
 
 

@@ -1,5 +1,6 @@
 """The manual's examples run, and what it names exists."""
 
+import ast
 import doctest
 import importlib
 import pkgutil
@@ -11,7 +12,7 @@ import pytest
 import ssl_theory as st
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def text(page):
@@ -53,3 +54,15 @@ def test_the_manual_covers_every_public_name_and_cites_real_tests():
     assert [
         name for name in re.findall(r"`(test_\w+)`", manual) if f"def {name}(" not in tests
     ] == []
+
+
+def test_each_row_of_the_map_cites_a_test_that_calls_its_function():
+    sources = {
+        node.name: ast.unparse(node)
+        for path in (ROOT / "tests").glob("test_*.py")
+        for node in ast.parse(text(path)).body
+        if isinstance(node, ast.FunctionDef)
+    }
+    rows = re.findall(r"\| `([\w.]+)` \| `(test_\w+)` \|", text(ROOT / "docs" / "theory.md"))
+    assert len(rows) > 10
+    assert [(name, test) for name, test in rows if name.split(".")[-1] not in sources[test]] == []

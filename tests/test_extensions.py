@@ -6,8 +6,9 @@ from scipy import linalg, special, stats
 
 import ssl_theory as st
 from oracle import Oracle, block_model, mp
-from ssl_theory.theory import orthant
-from ssl_theory.theory.centered import predict_on
+from ssl_theory.model.sizes import Sizes
+from ssl_theory.results import orthant
+from ssl_theory.theory.centered import centered_limit
 from ssl_theory.theory.multiclass import MulticlassResolvent
 
 THREE = st.Mixture(
@@ -22,8 +23,8 @@ SPIKED = [[10, 8, 8, 0.9], [90, 1, 1, 8.1]]
 @pytest.mark.parametrize("rho1", [0.5, 0.2])
 def test_the_multiclass_formulas_reduce_to_two_classes(rho1, e):
     model = st.Mixture.toeplitz(0.1, rho1=rho1)
-    general = MulticlassResolvent(model, st.Kernel.gaussian().expand(model.tau), "centered")
-    found = predict_on(general, 2, 8, None if e is None else "e", e)
+    general = MulticlassResolvent(model, st.Kernel.gaussian().expand(model.tau), "positive")
+    found = centered_limit(general, Sizes.of(100, 2, 8), {} if e is None else {"e": e})
     expected = st.predict_centered(model, c_l=2, c_u=8, e=e)
     assert found.confusion == pytest.approx(expected.confusion, rel=1e-8)
     assert found.alpha == pytest.approx(expected.alpha, rel=1e-4 if e is None else 1e-8)
@@ -31,9 +32,11 @@ def test_the_multiclass_formulas_reduce_to_two_classes(rho1, e):
 
 def test_multiclass_whitening_reduces_to_two_classes():
     model = block_model(SPIKED, 0.4)
-    general = MulticlassResolvent(model, st.Kernel.linear().expand(1), "whitened")
+    general = MulticlassResolvent(model, st.Kernel.linear().expand(1), "negative")
     expected = st.predict_whitened(model, c_l=1, c_u=8).error
-    assert predict_on(general, 1, 8, None, None).error == pytest.approx(expected, rel=1e-8)
+    assert centered_limit(general, Sizes.of(100, 1, 8), {}).error == pytest.approx(
+        expected, rel=1e-8
+    )
 
 
 @pytest.mark.parametrize(("xi", "accuracy"), [(0.05, 0.819), (0.2, 0.851), (0.3, 0.802)])

@@ -198,3 +198,21 @@ def test_results_print_and_become_frames():
 def test_models_and_results_can_be_sent_to_other_processes():
     model, found = pickle.loads(pickle.dumps((UNEQUAL, st.compare_methods(DEFAULT, **SIZES))))
     assert (model.t, found["centered"].xi_sup) == pytest.approx((-2, 0.5))
+
+
+def test_models_and_kernels_compare_by_value_and_pickle():
+    kernels = [
+        st.Kernel.gaussian(),
+        st.Kernel.gaussian(2),
+        st.Kernel.linear(),
+        st.Kernel.from_callable(math.cos),
+        st.Kernel.from_derivatives(1, -1, 0.5),
+    ]
+    models = [DEFAULT, UNEQUAL, st.Mixture.isotropic(rho1=0.3), st.Mixture.toeplitz(0.1)]
+    for group in (kernels, models):
+        copies = pickle.loads(pickle.dumps(group))
+        assert [[a == b for b in copies] for a in group] == np.eye(len(group), dtype=bool).tolist()
+        assert len({*group, *copies}) == len(group)
+    assert st.Mixture.isotropic() == DEFAULT
+    assert copies[0].shared_covariance
+    assert not copies[0].means.flags.writeable

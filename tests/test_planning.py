@@ -7,7 +7,6 @@ from hypothesis import strategies as draw
 
 import ssl_theory as st
 from oracle import block_model
-from ssl_theory.theory.methods import predict
 
 DEFAULT = st.Mixture.isotropic()
 MODELS = [
@@ -18,7 +17,7 @@ MODELS = [
 
 
 def accuracy(model, method, n_l, n_u):
-    return predict(method, model, c_l=n_l / model.p, c_u=n_u / model.p).accuracy
+    return st.compare_methods(model, n_l=n_l, n_u=n_u, methods=method)[method].accuracy
 
 
 def check_round_trip(model, target, **fixed):

@@ -147,3 +147,24 @@ def test_a_sweep_equals_its_single_points(seed):
         assert type(single.accuracy) is float
         assert sweep[name].accuracy[i, j] == pytest.approx(single.accuracy, rel=1e-12)
         assert sweep[name].score_means[i, j] == pytest.approx(single.score_means, rel=1e-8)
+
+
+@given(seeds, ratios, ratios, draw.floats(0.01, 0.99))
+def test_the_stable_form_equals_the_printed_equations(seed, c_l, c_u, share):
+    """`CenteredTheory` evaluates eqs. 14, 15 and 58 as printed; `predict_centered` does not."""
+    model, sizes = build(*random_parts(seed)), {"c_l": c_l, "c_u": c_u}
+    printed = st.CenteredTheory(model)
+    xi = share * printed.xi_sup(c_u)
+    fast = st.predict_centered(model, theta=printed.theta(xi), **sizes)
+    assert np.diff(fast.score_means)[0] == pytest.approx(printed.m(xi, **sizes), rel=1e-9)
+    assert fast.score_deviations == pytest.approx(printed.sigma_k(xi, **sizes), rel=1e-9)
+    pooled = fast.score_deviations**2 @ model.priors
+    assert pooled == pytest.approx(printed.sigma(xi, **sizes) ** 2, rel=1e-9)
+
+
+@given(seeds, ratios, ratios)
+def test_large_norm_recovers_spectral_clustering(seed, c_l, c_u):
+    """Proposition 7, on the unlabelled points alone."""
+    model = build(*random_parts(seed))
+    found = st.predict_centered(model, c_l=c_l, c_u=c_u, e=1e14)
+    assert found.accuracy == pytest.approx(st.predict_spectral(model, c=c_u).accuracy, abs=1e-6)

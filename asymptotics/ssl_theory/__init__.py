@@ -12,24 +12,27 @@ from .errors import (
     TooLargeError,
     UnreachedWarning,
 )
-from .kernels import Kernel
-from .mixture import Mixture
-from .results import BayesPrediction, CenteredPrediction, Prediction, SpectralPrediction
-from .theory.bayes import predict_bayes, unlabelled_data_ratio
-from .theory.centered import predict_centered, predict_whitened
+from .methods import METHODS, Method, Question, register, unregister
+from .methods.bayes import predict_bayes
+from .methods.centered import predict_centered
+from .methods.laplacian import predict_laplacian
+from .methods.spectral import predict_spectral
+from .methods.whitened import predict_whitened
+from .model.kernels import Kernel
+from .model.mixture import Mixture
+from .results.predictions import BayesPrediction, CenteredPrediction, Prediction, SpectralPrediction
+from .results.scores import BinaryScores, MulticlassScores
+from .studies.comparison import compare_methods
+from .theory.bayes import unlabelled_data_ratio
 from .theory.concentration import distance_concentration, strain_notes
-from .theory.laplacian import predict_laplacian
-from .theory.methods import compare_methods
-from .theory.spectral import predict_spectral
 
 if TYPE_CHECKING:
     from . import continuum, empirical, figures
-    from .dataset import as_dataset
     from .estimation import Estimate, estimate_mixture
-    from .files import load_model, read_array, read_dataset, save_model
-    from .planning import plan
-    from .simulation import simulate
-    from .theory.explanation import explain
+    from .files import as_dataset, load_model, read_array, read_dataset, save_model
+    from .studies.explanation import explain
+    from .studies.planning import plan
+    from .studies.simulation import simulate
     from .theory.functions import CenteredTheory
     from .theory.precise import bayes_to_digits
 
@@ -37,16 +40,16 @@ if TYPE_CHECKING:
 _LAZY = {
     "CenteredTheory": "theory.functions",
     "bayes_to_digits": "theory.precise",
-    "explain": "theory.explanation",
+    "explain": "studies.explanation",
     "Estimate": "estimation",
-    "as_dataset": "dataset",
+    "as_dataset": "files",
     "estimate_mixture": "estimation",
     "load_model": "files",
-    "plan": "planning",
+    "plan": "studies.planning",
     "read_array": "files",
     "read_dataset": "files",
     "save_model": "files",
-    "simulate": "simulation",
+    "simulate": "studies.simulation",
 }
 
 
@@ -63,7 +66,9 @@ def __dir__() -> list[str]:
 
 
 __all__ = [
+    "METHODS",
     "BayesPrediction",
+    "BinaryScores",
     "CenteredPrediction",
     "CenteredTheory",
     "ConvergenceError",
@@ -71,9 +76,12 @@ __all__ = [
     "Estimate",
     "InputError",
     "Kernel",
+    "Method",
     "Mixture",
+    "MulticlassScores",
     "OutsideTheoryError",
     "Prediction",
+    "Question",
     "SpectralPrediction",
     "SslTheoryError",
     "TooLargeError",
@@ -96,8 +104,10 @@ __all__ = [
     "predict_whitened",
     "read_array",
     "read_dataset",
+    "register",
     "save_model",
     "simulate",
     "strain_notes",
     "unlabelled_data_ratio",
+    "unregister",
 ]

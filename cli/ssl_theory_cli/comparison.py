@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ssl_theory._arrays import Array
-from ssl_theory.tables import Row, iter_rows
-from ssl_theory.theory.methods import Comparison
+from ssl_theory import METHODS
+from ssl_theory.results.tables import Row, iter_rows
+from ssl_theory.studies.comparison import Comparison
 
 from .models import Setting
 from .render import small_number
@@ -15,14 +15,13 @@ from .render import small_number
 _MOST_CLASSES_SHOWN = 12
 
 
-def _decimals(setting: Setting) -> int:
-    """Quadrature limits the digits for more than two classes."""
-    return 10 if setting.model.n_classes == 2 else 4
+def _decimals(comparison: Comparison) -> int:
+    return min(each.scores.digits for each in comparison.predictions.values())
 
 
 def point_table(comparison: Comparison, setting: Setting) -> Iterator[Row]:
     """One row a method."""
-    model, digits = setting.model, _decimals(setting)
+    model, digits = setting.model, _decimals(comparison)
     lopsided = model.n_classes == 2 and (np.ptp(model.priors) > 0 or not model.shared_covariance)
     for row in comparison.iter_rows():
         shown = {"method": row["method"], "accuracy": f"{row['accuracy']:.{digits}f}"}
@@ -32,14 +31,18 @@ def point_table(comparison: Comparison, setting: Setting) -> Iterator[Row]:
         yield shown | {key: row[key] for key in ("e", "theta", "alpha")}
 
 
-def sweep_table(comparison: Comparison, setting: Setting, grid: dict[str, Array]) -> Iterator[Row]:
+def sweep_table(
+    comparison: Comparison, setting: Setting, grid: dict[str, np.ndarray]
+) -> Iterator[Row]:
     """One row a point, with a column of accuracies for each method."""
     found: dict[str, Any] = comparison.predictions
     columns = grid | {name: prediction.accuracy for name, prediction in found.items()}
     columns |= {
-        f"{name}_alpha": found[name].alpha for name in ("centered", "whitened") if name in found
+        f"{name}_alpha": each.alpha
+        for name, each in found.items()
+        if each.settings["alpha"] is not None
     }
-    digits = min(_decimals(setting), 6)
+    digits = min(_decimals(comparison), 6)
     for row in iter_rows(columns | {"best": comparison.best}):
         yield row | {name: f"{row[name]:.{digits}f}" for name in found}
 
@@ -60,11 +63,12 @@ def advice(comparison: Comparison, tuned: bool) -> Iterator[str]:
     found: dict[str, Any] = comparison.predictions
     best = np.ravel(comparison.best)[0]
     if len(found) > 1:
-        alpha = getattr(found[best], "alpha", None)
+        alpha = found[best].settings["alpha"]
         how = "" if alpha is None else f", with alpha = {alpha.item():.6g}"
         chance = found[best].accuracy.item() == 0.5
         yield "No method does better than chance." if chance else f"Best method: {best}{how}."
-    if (centered := found.get("centered")) is None:
+    centered = next((found[name] for name in found if METHODS[name].settings), None)
+    if centered is None:
         return
     c_l, c_u = (centered.sizes[name].item() for name in ("c_l", "c_u"))
     if c_l == 0 or c_u == 0:

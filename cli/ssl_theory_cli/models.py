@@ -7,9 +7,7 @@ import numpy as np
 
 import ssl_theory as st
 from ssl_theory import InputError, Kernel, Mixture
-from ssl_theory import _checks as check
-from ssl_theory._arrays import Array
-from ssl_theory.mixture import simplex_means, toeplitz_covariance, two_priors
+from ssl_theory.model.mixture import simplex_means, toeplitz_covariance, two_priors
 
 from .options import take
 from .sweeps import grid
@@ -82,9 +80,9 @@ def _build(given: dict[str, Any]) -> tuple[Mixture, list[str]]:
         where = "means from " + " and ".join(
             given[k] for k in ("mu1", "mu2", "means") if k in given
         )
-    check.at_most_one(rho1=given.get("rho1"), priors=given.get("priors"))
     priors = given["priors"].values() if "priors" in given else None
     if "rho1" in given:
+        _refuse_beside("rho1", given, ("priors",))
         if len(means) != 2:
             raise InputError(f"`rho1` is for two classes; for {len(means)}, give `priors`.")
         priors = two_priors(given["rho1"])
@@ -98,7 +96,7 @@ def _build(given: dict[str, Any]) -> tuple[Mixture, list[str]]:
     return model, [where, f"{spread} in class 1 and {given['cov2']} in class 2"]
 
 
-def _means_from_files(given: dict[str, Any]) -> Array | None:
+def _means_from_files(given: dict[str, Any]) -> np.ndarray | None:
     if "means" in given:
         _refuse_beside("means", given, ("mu1", "mu2", "mu_norm", "classes"))
         means = st.read_array(given["means"])
@@ -143,8 +141,9 @@ def _covariance(name: str, text: str) -> Any:
     try:
         return st.read_array(text)
     except InputError as error:
-        hint = " It takes identity, a variance, toeplitz:0.1, or a file."
-        raise InputError(f"`{name}` {error}{hint if 'Cannot read' in str(error) else ''}") from None
+        absent = isinstance(error.__cause__, FileNotFoundError)
+        hint = " It takes identity, a variance, toeplitz:0.1, or a file." * absent
+        raise InputError(f"`{name}` {error}{hint}") from None
 
 
 def _kernel(text: str | None) -> Kernel:
@@ -160,19 +159,6 @@ def _kernel(text: str | None) -> Kernel:
     return Kernel.gaussian(beta)
 
 
-def take_sizes(options: dict[str, Any]) -> tuple[dict[str, Array], dict[str, Array]]:
+def take_sizes(options: dict[str, Any]) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     """Remove the size and tuning options; return their values, and those shaped into a grid."""
-    sweeps = take(options, "c_l", "n_l", "c_u", "n_u", "e", "theta", "alpha")
-    for pair in (("c_l", "n_l"), ("c_u", "n_u")):
-        if check.at_most_one(**{name: sweeps.get(name) for name in pair}) is None:
-            raise InputError(f"Give `{pair[0]}` (points per dimension) or `{pair[1]}` (a count).")
-    check.at_most_one(**{name: sweeps.get(name) for name in ("e", "theta", "alpha")})
-    return grid(sweeps)
-
-
-def as_ratios(arguments: dict[str, Array], p: int) -> dict[str, Any]:
-    """The same arguments with counts turned into ratios."""
-    return {
-        name.replace("n_", "c_"): check.counts(name, value) / p if name.startswith("n_") else value
-        for name, value in arguments.items()
-    }
+    return grid(take(options, "c_l", "n_l", "c_u", "n_u", "e", "theta", "alpha"))

@@ -55,13 +55,34 @@ model = _together(
         "--kernel", help="default (exp(-2u/tau)), gaussian:BETA (exp(-BETA u)), or linear."
     ),
 )
-methods = click.option(
-    "--method",
-    "methods",
-    multiple=True,
-    type=click.Choice(["laplacian", "centered", "spectral", "whitened", "bayes"]),
-    help="Only this method; may be repeated.",
-)
+
+
+class _MethodName(click.Choice):
+    """The registry's names, looked up on use so that listing the commands loads no library."""
+
+    case_sensitive = True
+
+    def __init__(self, *, predicted: bool) -> None:
+        self.predicted = predicted
+
+    @property
+    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
+        from ssl_theory import METHODS
+
+        return tuple(name for name, each in METHODS.items() if each.predict or not self.predicted)
+
+
+def methods(*, predicted: bool = True) -> Decorator:
+    """--method, among those that have a theory or among all."""
+    return click.option(
+        "--method",
+        "methods",
+        multiple=True,
+        type=_MethodName(predicted=predicted),
+        help="Only this method; may be repeated.",
+    )
+
+
 output_format = click.option(
     "--format",
     "style",

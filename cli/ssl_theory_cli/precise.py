@@ -1,14 +1,17 @@
 """The --digits option of accuracy and explain."""
 
+import math
 from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
-from ssl_theory import InputError, bayes_to_digits
-from ssl_theory import _checks as check
-from ssl_theory.tables import Row
+from ssl_theory import InputError, TooLargeError, bayes_to_digits
+from ssl_theory.results.tables import Row
 
-from .models import Setting, as_ratios, take_sizes
+from .models import Setting
+from .options import take
+
+_MOST_POINTS = 10**4
 
 
 def precise_rows(setting: Setting, options: dict[str, Any], digits: int) -> Iterator[Row]:
@@ -18,14 +21,8 @@ def precise_rows(setting: Setting, options: dict[str, Any], digits: int) -> Iter
             raise InputError(
                 f"`digits` is for the best e, in figures; it does not go with `{name}`."
             )
-    p, typed = setting.model.p, dict(options)
-    axes = take_sizes(options)[0]
-    for name, values in as_ratios(axes, p).items():
-        check.size(name, values)
-    sizes = [
-        [value / (p if name[0] == "n" else 1) for value in typed[name].exact()] for name in axes
-    ]
-    check.require_points(len(sizes[0]) * len(sizes[1]), 10**4)
-    for c_l, c_u in product(*sizes):
-        found = bayes_to_digits(setting.model, c_l=c_l, c_u=c_u, digits=digits)
-        yield {"c_l": float(c_l), "c_u": float(c_u)} | found
+    sweeps = take(options, "c_l", "n_l", "c_u", "n_u")
+    if (points := math.prod(map(len, sweeps.values()))) > _MOST_POINTS:
+        raise TooLargeError(f"`digits` takes at most {_MOST_POINTS:,} sizes; got {points:,}.")
+    for sizes in product(*(sweep.exact() for sweep in sweeps.values())):
+        yield bayes_to_digits(setting.model, **dict(zip(sweeps, sizes, strict=True)), digits=digits)

@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
-from ssl_theory import InputError
-from ssl_theory.tables import Row, format_table, write_csv, write_json
+from ssl_theory import METHODS, InputError
+from ssl_theory.results.tables import Row, format_table, write_csv, write_json
 
 from .options import take
 
@@ -78,7 +78,8 @@ def small_number(value: float, log10: float, digits: int) -> str:
 def extension_notes(methods: Iterable[str], classes: int) -> list[str]:
     if classes > 2:
         return [f"Predictions for more than two classes are {EXTENSION}."]
-    return [f"Whitening is {EXTENSION}."] if "whitened" in methods else []
+    names = [name for name in dict.fromkeys(methods) if METHODS[name].is_extension]
+    return [f"The theory of {', '.join(names)} is {EXTENSION}."] if names else []
 
 
 def require_outputs(*paths: str | None, picture: bool = True) -> None:

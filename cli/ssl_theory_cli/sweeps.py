@@ -11,7 +11,7 @@ import click
 from .failures import BadInput
 
 if TYPE_CHECKING:
-    from ssl_theory._arrays import Array
+    from numpy import ndarray as Array
 
 MAX_POINTS = 10**6
 _FORMS = "Give a number, a list such as 1,2,4, or a range START:STOP:COUNT such as 0:10:101."

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import optimize, special
 
-from .. import _checks as check
+from .._internal import checks as check
 from .profiles import ball_volume, checked_dim
 
 

@@ -8,8 +8,8 @@ from scipy.linalg import lapack
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import LinearOperator, cg, splu
 
-from .. import _checks as check
-from .._arrays import Array
+from .._internal import checks as check
+from .._internal.arrays import Array
 from ..errors import ConvergenceError
 
 _WIDEST_BAND = 300  # up to here a dense band beats a sparse factorisation

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..tables import Row, Tabular
+from ..results.tables import Row, Tabular
 from .survival import higher_order_share, label_distance, surviving_share
 
 THEOREM, DERIVED, HEURISTIC, UNCONFIRMED = "theorem", "derived", "heuristic", "unconfirmed"

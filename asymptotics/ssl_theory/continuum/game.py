@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
-from .. import _checks as check
-from .._arrays import Array
+from .._internal import checks as check
+from .._internal.arrays import Array
 from ..errors import ConvergenceError
 from .factor import Pattern
 from .geometry import Graph, GraphSolution, LabelledGraph

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from .. import _checks as check
-from .._arrays import Array, Seed
-from ..empirical.graphs import Weights, nearest_neighbours, neighbour_graph, pairs_within
+from .._internal import checks as check
+from .._internal.arrays import Array, Seed
+from .._internal.labels import checked_indices
+from ..empirical.graphs import nearest_neighbours, neighbour_graph, pairs_within
 from ..empirical.problem import unreached_nodes
 from ..errors import DisconnectedError, InputError
-from ..labels import checked_indices
-from ..tables import Row, Tabular, rows_of
+from ..results.tables import Row, Tabular, rows_of
 from .profiles import Profile, shape_of
 from .survival import label_positions
 
@@ -76,7 +76,7 @@ class Graph:
         )
 
     @cached_property
-    def matrix(self) -> Weights:
+    def matrix(self) -> sparse.csr_array:
         """η between all pairs."""
         ends = np.array([self.first, self.second], dtype=np.int32)
         shape = (len(self.points),) * 2

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csgraph
 
-from .. import _checks as check
+from .._internal import checks as check
 from ..empirical.laplacian import smoothest_fit
 from .geometry import Graph, GraphSolution, LabelledGraph
 from .profiles import Profile, sigma_eta

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import distance
 
-from .. import _checks as check
-from .._arrays import Array, Values, plain
+from .._internal import checks as check
+from .._internal.arrays import Array, Values, plain
 from ..errors import InputError, OutsideTheoryError
 from .geometry import as_points, as_values
 from .newton import Energy

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._arrays import Array
+from .._internal.arrays import Array
 from ..errors import ConvergenceError
 from .factor import Pattern, laplacian_diagonal
 

@@ -7,8 +7,8 @@ from typing import TypeAlias
 import numpy as np
 from scipy import special
 
-from .. import _checks as check
-from .._arrays import Array
+from .._internal import checks as check
+from .._internal.arrays import Array
 from ..errors import InputError
 
 Profile: TypeAlias = str | Callable[[Array], Array]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from scipy import optimize
 
-from .. import _checks as check
+from .._internal import checks as check
 from .connectivity import checked_n, connection_probability, connection_radius, transport_rate
 from .findings import DERIVED, HEURISTIC, THEOREM, UNCONFIRMED, Assessment, Case, Finding
 from .profiles import checked_dim, checked_exponent, kernel_mass, sigma_eta

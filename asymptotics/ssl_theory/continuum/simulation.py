@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _checks as check
-from .._arrays import Array, Seed
+from .._internal import checks as check
+from .._internal.arrays import Array, Seed
 from ..empirical.trials import MAX_TRIALS, Progress, run_trials, summarise
 from ..errors import DisconnectedError
-from ..tables import Row, Table
+from ..results.tables import Row, Table
 from .connectivity import checked_n, connection_probability, connection_radius
 from .game import solve_game
 from .geometry import Graph, GraphSolution, LabelledGraph, standard_points

@@ -10,8 +10,8 @@ from functools import reduce
 import numpy as np
 from scipy import special
 
-from .. import _checks as check
-from .._arrays import Array
+from .._internal import checks as check
+from .._internal.arrays import Array
 from .connectivity import checked_n
 from .profiles import ball_volume, checked_dim, checked_exponent, sigma_eta
 

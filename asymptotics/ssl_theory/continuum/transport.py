@@ -8,8 +8,8 @@ from scipy import optimize, sparse
 from scipy.sparse import csgraph
 from scipy.spatial import KDTree, distance
 
-from .. import _checks as check
-from .._arrays import Array
+from .._internal import checks as check
+from .._internal.arrays import Array
 from ..errors import ConvergenceError, InputError, TooLargeError
 from .geometry import as_points, as_values
 

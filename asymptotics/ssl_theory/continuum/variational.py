@@ -2,7 +2,7 @@
 
 from numpy.typing import ArrayLike
 
-from .. import _checks as check
+from .._internal import checks as check
 from .geometry import Graph, GraphSolution, LabelledGraph, as_values
 from .newton import Energy
 from .profiles import Profile, checked_exponent

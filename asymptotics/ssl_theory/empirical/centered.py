@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg, optimize
 
-from .. import _checks as check
-from .._arrays import Array, plain
+from .._internal import checks as check
+from .._internal.arrays import Array, plain
 from ..errors import ConvergenceError, InputError
 from .graphs import Weights
 from .lanczos import Operator, ShiftedSolver, multiply, top_eigenpairs

@@ -1,18 +1,18 @@
 """Graphs: the dense kernel, nearest neighbours, ε-neighbourhoods and block models."""
 
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from .. import _checks as check
-from .._arrays import Array, Seed, in_blocks
+from .._internal import checks as check
+from .._internal.arrays import Array, Seed, in_blocks
 from ..errors import InputError
-from ..kernels import KernelLike, as_kernel
+from ..model.kernels import KernelLike, as_kernel
 
-Weights: TypeAlias = Any
+Weights: TypeAlias = Array | sparse.csr_array
 """A symmetric numpy matrix or scipy sparse matrix."""
 
 _TREE_DIMENSIONS = 10  # beyond this a k-d tree visits nearly every point
@@ -72,20 +72,20 @@ def nearest_neighbours(data: ArrayLike, k: int) -> Array:
     return in_blocks(block, 2**22 // n, np.arange(n))
 
 
-def undirected(n: int, first: Array, second: Array, weights: ArrayLike = 1.0) -> Weights:
+def undirected(n: int, first: Array, second: Array, weights: ArrayLike = 1.0) -> sparse.csr_array:
     """The symmetric sparse matrix with these edges, each listed in one direction or in both."""
     values = np.broadcast_to(np.asarray(weights, dtype=float), first.shape)
     one_way = sparse.csr_array((values, (first.astype(np.int32), second.astype(np.int32))), (n, n))
     return one_way.maximum(one_way.T)
 
 
-def neighbour_graph(neighbours: Array) -> Weights:
+def neighbour_graph(neighbours: Array) -> sparse.csr_array:
     """w_ij = 1 if either point is in the other's row of `neighbours`."""
     n, k = neighbours.shape
     return undirected(n, np.repeat(np.arange(n), k), neighbours.ravel())
 
 
-def knn_graph(data: ArrayLike, k: int) -> Weights:
+def knn_graph(data: ArrayLike, k: int) -> sparse.csr_array:
     """w_ij = 1 if either point is among the k nearest to the other."""
     return neighbour_graph(nearest_neighbours(data, k))
 
@@ -107,7 +107,7 @@ def block_model(
     q_out: float,
     activity: ArrayLike | None = None,
     rng: Seed = None,
-) -> Weights:
+) -> sparse.csr_array:
     """Join two nodes with chance `q_in` inside a class and `q_out` across classes.
 
     With `activity` r in [0, 1] the chance is multiplied by r_i r_j (degree correction).

@@ -12,7 +12,7 @@ from scipy import linalg, sparse
 from scipy.linalg import blas, lapack
 from scipy.sparse import linalg as sparse_linalg
 
-from .._arrays import Array
+from .._internal.arrays import Array
 from ..errors import ConvergenceError
 from .graphs import Weights
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _checks as check
-from .._arrays import EPS, plain
+from .._internal import checks as check
+from .._internal.arrays import EPS, plain
 from ..errors import ConvergenceError, OutsideTheoryError
 from .problem import Problem, Solution
 

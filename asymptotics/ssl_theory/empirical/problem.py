@@ -1,7 +1,7 @@
 """What every solver takes and returns: checked weights, labels and scores."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,10 +10,10 @@ from scipy import linalg, sparse
 from scipy.linalg import blas
 from scipy.sparse import csgraph
 
-from .._arrays import Array, Values, plain
+from .._internal.arrays import Array, Values, plain
+from .._internal.labels import checked_indices, encode
 from ..errors import InputError, UnreachedWarning
-from ..labels import checked_indices, encode
-from ..tables import Row, Tabular, rows_of
+from ..results.tables import Row, Tabular, rows_of
 from .graphs import Weights
 
 
@@ -71,8 +71,8 @@ class Solution(Tabular):
     classes: Array  # the user's labels, sorted
     labelled: Array
     labels: Array
-    unreached: Array  # nodes with no path to a label; their predictions mean nothing
-    alpha: Values = None  # for the centered and whitened methods
+    unreached: Array = field(default_factory=lambda: np.empty(0, dtype=int))
+    alpha: Values | None = None  # for the centered and whitened methods
 
     @cached_property
     def predictions(self) -> Array:
@@ -90,6 +90,17 @@ class Solution(Tabular):
         right = (self.predictions == np.asarray(truth)).astype(float)
         right[..., self.unreached] = 1 / len(self.classes)
         return plain(np.delete(right, self.labelled, axis=-1).mean(axis=-1))
+
+    def best_for(self, truth: ArrayLike) -> "Solution":
+        """The most accurate solution of a grid: oracle tuning, which needs the true classes."""
+        accuracy = np.asarray(self.accuracy(truth))
+        best = np.unravel_index(accuracy.argmax(), accuracy.shape)
+        alpha = None if self.alpha is None else plain(np.asarray(self.alpha)[best])
+        return replace(self, scores=self.scores[best], alpha=alpha)
+
+    def own_scores(self, codes: Array) -> Array:
+        """Each node's one score; for more than two classes, that for the class it is coded as."""
+        return self.scores if len(self.classes) == 2 else self.scores[np.arange(len(codes)), codes]
 
     def to_rows(self) -> list[Row]:
         nodes = np.arange(self.predictions.shape[-1])
@@ -128,7 +139,7 @@ class Problem:
         self.free = np.ones(n)
         self.free[self.labelled] = 0
 
-    def solution(self, columns: Array, alpha: Values = None) -> Solution:
+    def solution(self, columns: Array, alpha: Values | None = None) -> Solution:
         """From solved columns of shape (..., K − 1, n)."""
         columns[..., self.labelled] = self.targets[:, self.labelled]
         two = len(self.classes) == 2

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _checks as check
-from .._arrays import Array, Seed
+from .._internal import checks as check
+from .._internal.arrays import Array, Seed
+from .._internal.labels import encode
 from ..errors import InputError
-from ..labels import encode
-from ..mixture import Mixture
+from ..model.mixture import Mixture
+from ..model.sizes import apportion
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,19 +30,6 @@ class Sample:
         return self.classes[: self.n_l]
 
 
-def apportion(n: int, priors: Array, least: int = 0) -> Array:
-    """Whole class sizes that sum to n, as near the priors as `least` a class allows."""
-    if n < least * len(priors):
-        raise InputError(f"`n_l` must be at least {len(priors)}, one label a class; got {n}.")
-    sizes = np.maximum(np.floor(n * priors).astype(int), least)
-    while (spare := n - sizes.sum()) != 0:
-        want = n * priors - sizes
-        sizes[want.argmax() if spare > 0 else np.where(sizes > least, want, np.inf).argmin()] += (
-            np.sign(spare)
-        )
-    return sizes
-
-
 def _classes(n_l: int, n_u: int, priors: Array) -> Array:
     parts = (
         apportion(check.count("n_l", n_l), priors, 1),
@@ -55,8 +43,7 @@ class ModelSource:
 
     def __init__(self, model: Mixture) -> None:
         self.means, self.priors, self.p = model.means, model.priors, model.p
-        distinct = model.covariances[:1] if model.shared_covariance else model.covariances
-        self.factors = [_factor(covariance) for covariance in distinct]
+        self.factors = [_factor(covariance) for covariance in model.distinct_covariances]
 
     def draw(self, n_l: int, n_u: int, rng: np.random.Generator) -> Sample:
         check.require_memory(3.0 * (n_l + n_u) * self.p, "This sample", "Use fewer points.")

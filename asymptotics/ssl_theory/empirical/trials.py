@@ -11,8 +11,8 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from .. import _checks as check
-from .._arrays import Array, Seed
+from .._internal import checks as check
+from .._internal.arrays import Array, Seed
 from ..errors import UnreachedWarning
 
 Progress: TypeAlias = Callable[[int, int], None] | None

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import _checks as check
-from .._arrays import EPS, Array, in_blocks
+from .._internal import checks as check
+from .._internal.arrays import EPS, Array, in_blocks
 from ..errors import InputError
 
 _BLOCK_FLOATS = 2**22

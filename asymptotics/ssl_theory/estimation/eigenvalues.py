@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import optimize
 
-from .._arrays import Array
+from .._internal.arrays import Array
 
 _STEP = 0.07  # between candidate eigenvalues, in logarithm
 

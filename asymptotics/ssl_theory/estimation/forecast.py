@@ -8,20 +8,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .. import _checks as check
-from .._arrays import Array, Seed
-from ..dataset import Dataset, as_dataset
+from .._internal import checks as check
+from .._internal.arrays import Array, Seed
 from ..empirical.sampling import DataSource
 from ..empirical.trials import Progress
 from ..errors import InputError
-from ..kernels import Kernel
-from ..mixture import MAX_CLASSES, Mixture, checked_priors
-from ..results import Prediction
-from ..simulation import Simulation, simulate
-from ..tables import Row, Table, Tabular, rows_of
-from ..theory.centered import predict_centered
+from ..files.dataset import Dataset, as_dataset
+from ..methods.centered import predict_centered
+from ..methods.laplacian import LAPLACIAN
+from ..methods.record import Method, Question
+from ..methods.registry import METHODS, for_each_method
+from ..model.kernels import Kernel
+from ..model.mixture import MAX_CLASSES, Mixture, checked_priors
+from ..results.predictions import Prediction
+from ..results.tables import Row, Table, Tabular, rows_of
+from ..studies.simulation import Simulation, simulate
 from ..theory.concentration import strain_notes
-from ..theory.methods import for_each_method, predict
 from .components import principal_components
 from .reconstruction import Reconstruction
 from .regression import Regression
@@ -29,7 +31,6 @@ from .regression import Regression
 _DRAWS = 40
 _LEAST_LABELS = 5
 _WORTHWHILE = 0.005  # a smaller gain from unlabelled data is within the theory's own error
-_FORECAST_METHODS = ("laplacian", "centered", "spectral", "whitened")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -71,29 +72,34 @@ class Estimate(Tabular):
             n_l=check.counts("n_l", n_l, least=model.n_classes), n_u=check.counts("n_u", n_u)
         )
         check.require_points(labels.size, 10**4)
-        ratios: dict[str, Any] = {"c_l": labels / model.p, "c_u": points / model.p}
-        baseline = predict("laplacian", model, **ratios).accuracy
 
-        def rows(method: str) -> list[Row]:
-            at = predict(method, model, **ratios)
-            if method == "centered":
+        def predict(method: Method, model: Mixture) -> Any:
+            return method.answer(Question.of(model, None, None, labels, points))
+
+        baseline = predict(LAPLACIAN, model).accuracy
+
+        def rows(method: Method) -> list[Row]:
+            at = predict(method, model)
+            if "theta" in method.settings:
                 at = self._with_margin(at)
-            scatter = np.std([_level(predict(method, d, **ratios)) for d in self.draws], 0, ddof=1)
+            scatter = np.std([_level(predict(method, d)) for d in self.draws], 0, ddof=1)
             reach = special.stdtrit(len(self.draws) - 1, 0.95) * scatter
             low, high = (special.ndtr(np.sinh(_level(at) + side * reach)) for side in (-1, 1))
-            columns = {"method": method, "n_l": labels, "n_u": points, "accuracy": at.accuracy}
+            columns = {"method": method.name, "n_l": labels, "n_u": points, "accuracy": at.accuracy}
             columns["low"] = np.clip(low, 1 / model.n_classes, at.accuracy)
             columns["high"] = np.maximum(high, at.accuracy)
-            columns |= {name: getattr(at, name, None) for name in ("alpha", "e")}
-            columns["beta"] = None if method == "whitened" else self.beta
-            gain = None if method == "spectral" else np.round(at.accuracy - baseline, 12) + 0.0
+            columns |= {name: at.settings[name] for name in ("alpha", "e")}
+            columns["beta"] = self.beta if method.graph == "dense" else None
+            gain = np.round(at.accuracy - baseline, 12) + 0.0
+            if method.uses_unlabelled and at.settings["alpha"] is None:
+                gain = None  # it cannot be tuned to ignore them
             columns["unlabelled_gain"] = gain
             columns["unlabelled_helps"] = None if gain is None else gain >= _WORTHWHILE
             return rows_of(columns | {"extension": at.is_extension})
 
-        results, missing = for_each_method(rows, methods, among=_FORECAST_METHODS)
+        results, missing = for_each_method(rows, methods, among=_forecast_methods())
         notes = [f"No {method} row: {reason}" for method, reason in missing.items()]
-        if model.n_classes > 2 and "whitened" in results:
+        if model.n_classes > 2 and any(METHODS[name].is_extension for name in results):
             notes.append(
                 "With more than two classes, whitening's forecast ran 3 to 6 points high on "
                 "handwritten digits; check it by simulation."
@@ -111,7 +117,7 @@ class Estimate(Tabular):
         steps = predict_centered(self.model, theta=theta, **sizes)
         variance = 2 / np.maximum(sizes["c_u"] * self.model.p, 1) + 2 / len(self.dataset.features)
         close = steps.xi > (1 - 2 * np.sqrt(variance)) * steps.xi_sup
-        cheap = steps.accuracy > steps.accuracy[..., :1] - _WORTHWHILE
+        cheap = steps.accuracy > np.asarray(steps.accuracy)[..., :1] - _WORTHWHILE
         taken = np.cumprod(close[..., :-1] & cheap[..., 1:], axis=-1).sum(axis=-1, keepdims=True)
         return predict_centered(
             self.model, theta=np.take_along_axis(theta, taken, -1)[..., 0], **best.sizes
@@ -130,18 +136,27 @@ class Estimate(Tabular):
     ) -> Simulation:
         """Simulate on the labelled rows, of which there must be `n_l` + `n_u`."""
         dataset = self.dataset
-        known = [m for m in _FORECAST_METHODS if m != "spectral" or self.model.n_classes == 2]
+        question = Question.of(self.model, 1, 1)
+        known = for_each_method(lambda m: m.answer(question), None, _forecast_methods())[0]
         return simulate(
             self.model,
             n_l=n_l,
             n_u=n_u,
-            methods=methods or known,
+            methods=methods or list(known),
             trials=trials,
             rng=rng,
             workers=workers,
             progress=progress,
             source=DataSource(dataset.features[dataset.labelled], dataset.codes),
         )
+
+    def feasible(self, n_l: Array, n_u: Array) -> tuple[Array, Array]:
+        """The sizes, shrunk where there are too few labelled rows for `check` to draw them."""
+        known, classes = len(self.dataset.labelled), self.model.n_classes
+        fits = (n_l + n_u <= known) & (n_u > 0)
+        labels = np.where(fits, n_l, np.maximum(np.minimum(n_l, known // 2), classes))
+        left = known - labels
+        return labels, np.where(fits, n_u, np.where(n_u > 0, np.minimum(n_u, left), left))
 
     def to_rows(self) -> list[Row]:
         labels = np.bincount(self.dataset.codes).tolist()
@@ -151,6 +166,10 @@ class Estimate(Tabular):
                 self.model.to_rows(), self.classes.tolist(), labels, strict=True
             )
         ]
+
+
+def _forecast_methods() -> list[Method]:
+    return [method for method in METHODS.values() if method.predict and not method.is_bound]
 
 
 def _level(prediction: Any) -> Array:

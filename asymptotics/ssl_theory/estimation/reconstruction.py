@@ -7,8 +7,8 @@ so the model is built in C's own eigenbasis, with a diagonal covariance.
 import numpy as np
 from scipy import optimize, special
 
-from .._arrays import Array
-from ..mixture import Mixture
+from .._internal.arrays import Array
+from ..model.mixture import Mixture
 from .components import Components
 from .eigenvalues import unspread
 from .regression import Correlations, class_codes, psd_power

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import linalg
 
-from .._arrays import Array
+from .._internal.arrays import Array
 from .components import Components
 
 _MOST_LEADING = 100

@@ -4,12 +4,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from .. import _checks as check
+from .._internal import checks as check
 from .continuum import line_figure, square_figure
 from .gaussian import figure_1, figure_2, figure_6, figure_7, figure_8
 from .graphs import figure_on_data, table_1, table_1_plot
 from .plot import Plot
-from .views import forecast_plot, plan_plot, simulation_plot, sweep_plot, terms_plot
+from .views import (
+    forecast_plot,
+    plan_plot,
+    simulation_plot,
+    sweep_plot,
+    terms_plot,
+    theta_terms_plot,
+)
 
 FIGURES: dict[int | str, Callable[..., Plot]] = {
     1: figure_1,
@@ -43,4 +50,5 @@ __all__ = [
     "table_1",
     "table_1_plot",
     "terms_plot",
+    "theta_terms_plot",
 ]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._arrays import Seed
+from .._internal.arrays import Seed
 from ..continuum import connection_probability, connection_radius, continuum_minimiser, simulate
 from ..continuum.geometry import standard_points
 from ..continuum.simulation import solve_standard
@@ -72,7 +72,7 @@ def square_figure(
         )
         for p in (2, exponent)
     ]
-    surfaces.append((f"Continuum minimiser, exponent {exponent:g}", grid, limit(grid)))
+    surfaces.append((f"Continuum minimiser, exponent {exponent:g}", grid, np.asarray(limit(grid))))
     return Plot(
         [
             Panel(title, "x₁", "x₂", [Series("f", at[:, 0], at[:, 1], kind="surface", z=values)])

@@ -1,25 +1,35 @@
 """The numbers of the paper's figures on Gaussian mixtures: 1, 2, 6, 7 and 8."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _checks as check
-from .._arrays import Array, Seed
+from .._internal import checks as check
+from .._internal.arrays import Array, Seed
 from ..empirical import kernel_graph, solve_centered, solve_eigenvector, solve_iterated_laplacian
 from ..empirical.centered import PAPER_FACTORS
 from ..empirical.sampling import ModelSource
 from ..empirical.trials import Progress, run_trials
-from ..kernels import KernelLike
-from ..mixture import Mixture
-from ..simulation import simulate
-from ..theory.bayes import predict_bayes, signal_to_noise, unlabelled_data_ratio
-from ..theory.centered import predict_centered
-from ..theory.methods import compare_methods
-from .panels import C_U, METHOD_COLOURS, METHOD_NAMES, Panel, Series, simulated
+from ..methods.bayes import BAYES, predict_bayes
+from ..methods.centered import CENTERED, predict_centered
+from ..methods.eigenvector import EIGENVECTOR
+from ..methods.iterated import ITERATED
+from ..methods.laplacian import LAPLACIAN
+from ..methods.record import Method, Question
+from ..methods.registry import METHODS, for_each_method
+from ..methods.spectral import SPECTRAL
+from ..model.kernels import KernelLike
+from ..model.mixture import Mixture
+from ..studies.comparison import compare_methods
+from ..studies.simulation import simulate
+from ..theory.bayes import signal_to_noise, unlabelled_data_ratio
+from .panels import C_U, Panel, Series, simulated
 from .plot import Plot
 from .views import agreement_series, theta_curve
+
+_FIGURE_2 = (LAPLACIAN, CENTERED, SPECTRAL)
 
 
 def figure_1(*, model: Mixture | None = None, kernel: KernelLike = None) -> Plot:
@@ -63,10 +73,11 @@ def figure_2(
     c_l, fine, coarse = check.number("c_l", c_l), np.linspace(0, 10, 201), np.arange(1.0, 11)
     panels, generator = [], check.generator(rng)
     for title, each in models.items():
-        methods = ["laplacian", "centered", "spectral"][: 3 if each.n_classes == 2 else 2]
-        theory = compare_methods(each, c_l=c_l, c_u=fine, kernel=kernel, methods=methods)
+        question = Question.of(each, c_l, fine, kernel=kernel)
+        theory = for_each_method(partial(Method.answer, question=question), None, _FIGURE_2)[0]
+        methods = list(theory)
         series = [
-            Series(METHOD_NAMES[m], fine, theory[m].accuracy, METHOD_COLOURS[m]) for m in methods
+            Series(METHODS[m].label, fine, theory[m].accuracy, METHODS[m].colour) for m in methods
         ]
         if not theory_only:
             repeats = (
@@ -118,7 +129,7 @@ class _Hyperparameters:
             solve_iterated_laplacian(*given, m=_POWERS),
             solve_eigenvector(*given, s=_VECTORS),
         )
-        return [solution.accuracy(sample.classes) for solution in solutions]
+        return [np.asarray(solution.accuracy(sample.classes)) for solution in solutions]
 
 
 def figure_7(
@@ -142,9 +153,9 @@ def figure_7(
         floats=8.0 * (6 * models[0].p) ** 2,
     )
     grids: list[tuple[str, str, ArrayLike]] = [
-        ("Centered", "α/λ_max − 1", PAPER_FACTORS[::2] - 1),
-        ("Iterated Laplacian", "Power m", _POWERS),
-        ("Eigenvector method", "Eigenvectors s", _VECTORS),
+        (CENTERED.label, "α/λ_max − 1", PAPER_FACTORS[::2] - 1),
+        (ITERATED.label, "Power m", _POWERS),
+        (EIGENVECTOR.label, "Eigenvectors s", _VECTORS),
     ]
     panels = []
     for row, each in enumerate(models):
@@ -165,7 +176,7 @@ def figure_7(
                         in_legend=False,
                     ),
                 ]
-                if bound := compare_methods(each, c_l=c_l, c_u=6 - c_l).predictions.get("bayes"):
+                if bound := compare_methods(each, c_l=c_l, c_u=6 - c_l).predictions.get(BAYES.name):
                     series.append(
                         Series(
                             f"{curve.label}, Bayes bound", x[best], bound.accuracy, colour, "cross"
@@ -181,7 +192,7 @@ def figure_7(
 def figure_8() -> Plot:
     """g(q), the extra unlabelled data that the centered method needs to match Bayes."""
     q = np.geomspace(1e-2, 1e3, 401)
-    g = unlabelled_data_ratio(q)
+    g = np.asarray(unlabelled_data_ratio(q))
     top = Series(f"Maximum {g.max():.3f}", q[g.argmax()], g.max(), 1, "circle")
     curve = Series("g(q)", q, g, 1, in_legend=False)
     return Plot(

@@ -10,32 +10,24 @@ from typing import Any
 
 import numpy as np
 
-from .. import _checks as check
-from .._arrays import Seed
-from ..dataset import Dataset
-from ..empirical import (
-    graphs,
-    solve_centered,
-    solve_eigenvector,
-    solve_iterated_laplacian,
-    solve_laplacian,
-)
-from ..empirical.centered import PAPER_FACTORS
-from ..empirical.laplacian import PAPER_EXPONENTS
+from .._internal import checks as check
+from .._internal.arrays import Seed
+from ..empirical import graphs
 from ..empirical.sampling import DataSource, Sample
 from ..empirical.trials import Progress, run_trials, summarise
 from ..errors import InputError
-from ..tables import Table
-from .panels import METHOD_COLOURS, METHOD_NAMES, N_U, Panel, Series, simulated, with_band
+from ..files.dataset import Dataset
+from ..methods.centered import CENTERED
+from ..methods.eigenvector import EIGENVECTOR
+from ..methods.iterated import ITERATED
+from ..methods.laplacian import LAPLACIAN
+from ..methods.record import Method
+from ..results.tables import Table
+from .panels import N_U, Panel, Series, simulated, with_band
 from .plot import Plot
 
-_SOLVERS: dict[str, Any] = {
-    "laplacian": partial(solve_laplacian, a=PAPER_EXPONENTS),
-    "centered": partial(solve_centered, alpha_factor=PAPER_FACTORS),
-    "iterated": partial(solve_iterated_laplacian, m=np.arange(1, 17)),
-    "eigenvector": partial(solve_eigenvector, s=np.arange(1, 21)),
-}
-_ON_DATA = ("laplacian", "centered")
+_ON_DATA = (LAPLACIAN, CENTERED)
+_IN_TABLE = (*_ON_DATA, ITERATED, EIGENVECTOR)
 # For MNIST: the paper's digits, with their number of labels.
 _PAPER_GROUPS: dict[int, dict[tuple[str, ...], int]] = {
     3: {("3", "5"): 15, ("7", "8", "9"): 10},
@@ -43,9 +35,9 @@ _PAPER_GROUPS: dict[int, dict[tuple[str, ...], int]] = {
 }
 
 
-def _best(method: str, weights: graphs.Weights, sample: Sample) -> float:
-    solution = _SOLVERS[method](weights, sample.labelled, sample.labels)
-    return float(solution.accuracy(sample.classes).max())
+def _best(method: Method, weights: graphs.Weights, sample: Sample) -> float:
+    solution = method.solve(weights, sample.labelled, sample.labels, **method.oracle_grid)
+    return float(solution.best_for(sample.classes).accuracy(sample.classes))
 
 
 def _neighbour_trial(source: DataSource, n_l: int, n_u: int, rng: np.random.Generator) -> Any:
@@ -140,7 +132,7 @@ def figure_on_data(
     )
     for (title, _, labels, sizes), found in zip(columns, accuracies, strict=True):
         series = [
-            simulated(METHOD_NAMES[m], sizes, each, METHOD_COLOURS[m])
+            simulated(m.label, sizes, each, m.colour)
             for m, each in zip(_ON_DATA, found.T, strict=True)
         ]
         panels.append(
@@ -164,7 +156,7 @@ class _BlockTrial:
         weights = graphs.block_model(
             classes, q_in=inside / self.n, q_out=across / self.n, activity=activity, rng=rng
         )
-        return [_best(method, weights, Sample(classes, classes, self.n_l)) for method in _SOLVERS]
+        return [_best(method, weights, Sample(classes, classes, self.n_l)) for method in _IN_TABLE]
 
 
 def table_1(
@@ -175,26 +167,27 @@ def table_1(
     repeats = [check.count("trials", trials, least=2)] * len(tasks)
     results = run_trials(tasks, repeats, rng=rng, workers=workers, progress=progress)
     rows = [
-        {"case": task.case, "labelled_share": task.n_l / task.n, "method": method}
+        {"case": task.case, "labelled_share": task.n_l / task.n, "method": method.name}
         | {"accuracy": float(mean), "standard_error": float(error), "tuning": "oracle"}
         for task, outcomes in zip(tasks, results, strict=True)
-        for method, mean, error, _ in zip(_SOLVERS, *summarise(outcomes), strict=True)
+        for method, mean, error, _ in zip(_IN_TABLE, *summarise(outcomes), strict=True)
     ]
     return Table(rows)
 
 
 def table_1_plot(table: Table) -> Plot:
     """The same numbers as curves."""
-    names = {"iterated": "Iterated Laplacian", "eigenvector": "Eigenvector method"} | METHOD_NAMES
     panels = []
     for case, title in ((1, "Equal degrees"), (2, "Unequal degrees")):
         series = []
-        for colour, method in enumerate(_SOLVERS):
-            rows = [row for row in table.rows if (row["case"], row["method"]) == (case, method)]
+        for method in _IN_TABLE:
+            rows = [
+                row for row in table.rows if (row["case"], row["method"]) == (case, method.name)
+            ]
             x, y, error = (
                 np.array([row[key] for row in rows])
                 for key in ("labelled_share", "accuracy", "standard_error")
             )
-            series.append(with_band(names[method], x, y, error, colour))
+            series.append(with_band(method.label, x, y, error, method.colour))
         panels.append(Panel(title, "Share of nodes labelled", "Accuracy (oracle tuning)", series))
     return Plot(panels)

@@ -5,14 +5,6 @@ from typing import Any, Literal
 
 from ..empirical.trials import summarise
 
-METHOD_COLOURS = {"laplacian": 0, "centered": 1, "spectral": 2, "whitened": 3, "bayes": 7}
-METHOD_NAMES = {
-    "laplacian": "Laplacian",
-    "centered": "Centered",
-    "spectral": "Spectral",
-    "whitened": "Whitened (extension)",
-    "bayes": "Bayes bound",
-}
 C_L, C_U, N_L, N_U = (
     "Labelled points per dimension, c_l",
     "Unlabelled points per dimension, c_u",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
 from ..files.paths import PathLike, replacing, require_writable
-from ..tables import Row, Tabular, iter_rows, write_csv
+from ..results.tables import Row, Tabular, iter_rows, write_csv
 from .panels import Panel
 
 if TYPE_CHECKING:

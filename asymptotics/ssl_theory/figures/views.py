@@ -5,18 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import Array
+from .._internal.arrays import Array
 from ..errors import InputError
-from ..kernels import KernelLike
-from ..mixture import Mixture
-from ..planning import Plan
-from ..results import CenteredPrediction
-from ..simulation import Simulation
-from ..tables import Table
-from ..theory.centered import predict_centered
-from ..theory.explanation import TERMS, Explanation
-from ..theory.methods import Comparison, predict
-from .panels import C_L, C_U, METHOD_COLOURS, METHOD_NAMES, N_L, N_U, Panel, Series, with_band
+from ..methods.centered import predict_centered
+from ..methods.record import Question
+from ..methods.registry import METHODS
+from ..model.kernels import KernelLike
+from ..model.mixture import Mixture
+from ..results.predictions import CenteredPrediction
+from ..results.tables import Table
+from ..studies.comparison import Comparison
+from ..studies.explanation import TERMS, Explanation, explain
+from ..studies.planning import Plan
+from ..studies.simulation import Simulation
+from .panels import C_L, C_U, N_L, N_U, Panel, Series, with_band
 from .plot import Plot
 
 _AXES = {"c_l": C_L, "c_u": C_U, "n_l": N_L, "n_u": N_U, "e": "e", "theta": "θ", "alpha": "α"}
@@ -88,7 +90,7 @@ def sweep_plot(comparison: Comparison, axes: Mapping[str, Array]) -> Plot:
     """Each method's accuracy over a grid, whose axes are named as the arguments are."""
     found = comparison.predictions.items()
     return _curves(
-        axes, [(METHOD_NAMES[m], METHOD_COLOURS[m], p.accuracy) for m, p in found], "Accuracy"
+        axes, [(METHODS[m].label, METHODS[m].colour, p.accuracy) for m, p in found], "Accuracy"
     )
 
 
@@ -104,13 +106,23 @@ def terms_plot(explanation: Explanation, axes: Mapping[str, Array]) -> Plot:
     return _curves(axes, curves, "Noise over signal, r/ϱ")
 
 
+def theta_terms_plot(model: Mixture, c_l: float, c_u: float, kernel: KernelLike = None) -> Plot:
+    """Corollary 4's terms against θ at one size."""
+    if not (c_l and c_u):
+        raise InputError("`plot` draws against theta, which needs both kinds of data.")
+    theta = np.asarray(theta_curve(model, c_l, c_u, kernel).theta)
+    theta = theta[: len(theta) * 19 // 20]  # the terms may diverge at the end
+    axes = {"c_l": np.array([c_l]), "c_u": np.array([c_u]), "theta": theta}
+    return terms_plot(explain(model, c_l=c_l, c_u=c_u, theta=theta, kernel=kernel), axes)
+
+
 def agreement_series(simulation: Simulation, method: str, x: Array) -> Series:
     """One method's simulated means, with their 99% band."""
     found = [each for each in simulation.agreements if each.method == method]
     mean, error = np.array([(each.simulated, each.standard_error) for each in found]).T
-    name = "Message passing" if method == "bayes" else METHOD_NAMES[method]
+    name = METHODS[method].solver_label
     label = f"{name}, simulated" + (" (oracle)" if found[0].tuning == "oracle" else "")
-    return with_band(label, x, mean, error, METHOD_COLOURS[method], "points")
+    return with_band(label, x, mean, error, METHODS[method].colour, "points")
 
 
 def simulation_plot(simulation: Simulation, axis: tuple[str, Array] | None = None) -> Plot:
@@ -118,9 +130,10 @@ def simulation_plot(simulation: Simulation, axis: tuple[str, Array] | None = Non
     if axis is not None:
         name, x = axis
         series = []
-        for method in dict.fromkeys(each.method for each in simulation.agreements):
+        for method in simulation:
             theory = [each.theory for each in simulation.agreements if each.method == method]
-            series.append(Series(METHOD_NAMES[method], x, theory, METHOD_COLOURS[method]))
+            if None not in theory:
+                series.append(Series(METHODS[method].label, x, theory, METHODS[method].colour))
             series.append(agreement_series(simulation, method, x))
         return Plot([Panel("Theory and simulation", _AXES[name], "Accuracy", series)])
     panels = []
@@ -137,9 +150,8 @@ def simulation_plot(simulation: Simulation, axis: tuple[str, Array] | None = Non
                     deviation * np.sqrt(2 * np.pi)
                 )
                 series.append(Series(f"Class {k + 1}, predicted", x, bell, k, in_legend=two))
-        title = (
-            f"{METHOD_NAMES[each.method]}\ntheory {each.theory:.3f}, simulated {each.simulated:.3f}"
-        )
+        told = "" if each.theory is None else f"theory {each.theory:.3f}, "
+        title = f"{METHODS[each.method].label}\n{told}simulated {each.simulated:.3f}"
         panels.append(
             Panel(title, "Score" if two else "Score for the true class", "Density", series)
         )
@@ -157,11 +169,10 @@ def plan_plot(model: Mixture, answers: Plan, *, kernel: KernelLike = None) -> Pl
         )
         squares = np.linspace(0, 1, steps) ** 2  # accuracy changes fastest near zero
         n_l, n_u = np.meshgrid(model.n_classes + next(most) * squares, next(most) * squares)
-        accuracy = predict(
-            method, model, c_l=n_l / model.p, c_u=n_u / model.p, kernel=kernel
-        ).accuracy
+        question = Question.of(model, n_l / model.p, n_u / model.p, kernel=kernel)
+        accuracy = METHODS[method].answer(question).accuracy
         series = [Series("Accuracy", n_l, n_u, kind="contour", z=accuracy)]
-        title = METHOD_NAMES[method]
+        title = METHODS[method].label
         if reached := [row for row in rows if row["reachable"]]:
             x, y = ([row[key] for row in reached] for key in ("n_l", "n_u"))
             label = (
@@ -189,7 +200,7 @@ def forecast_plot(forecast: Table) -> Plot:
                 sorted([r[along], r["accuracy"], r["low"], r["high"]] for r in own)
             ).T
             series.append(
-                Series(METHOD_NAMES[method], x, y, METHOD_COLOURS[method], band=(band[0], band[1]))
+                Series(METHODS[method].label, x, y, METHODS[method].colour, band=(band[0], band[1]))
             )
         panels.append(
             Panel(f"{fixed} = {value}", _AXES[along], "Forecast accuracy (90% interval)", series)

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import Array
-from ..columns import ID_NAME, LABEL_NAMES, numbers
-from ..dataset import Dataset, as_dataset
+from .._internal.arrays import Array
 from ..errors import InputError
 from .binary import SUFFIXES, read_variables
+from .columns import ID_NAME, LABEL_NAMES, numbers
+from .dataset import Dataset, as_dataset
 from .layout import is_word
 from .paths import PathLike, reading
 from .text import read_table

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from unicodedata import normalize
 
-from ..columns import UNKNOWN
 from ..errors import InputError
+from .columns import UNKNOWN
 
 Line = tuple[int, str]  # its number from 1, and its text
 
@@ -34,7 +34,7 @@ class Layout:
     header: list[str] | None
 
 
-def _split(line: str, delimiter: str) -> list[str]:
+def split_line(line: str, delimiter: str) -> list[str]:
     line = line.replace("\t", " ").strip() if delimiter == " " else line
     cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=delimiter != "\t"), [])
     return [cell.strip() for cell in cells] or [""]
@@ -54,7 +54,7 @@ def find_layout(head: list[Line]) -> Layout:
     # Titles sit at the top, so the end of the head shows what the data look like.
     plain = [line for _, line in head if not _COMMENT.match(line)][-_SAMPLE:]
     delimiter = _delimiter(plain)
-    sample = [row for line in plain if any(map(_is_number, row := _split(line, delimiter)))]
+    sample = [row for line in plain if any(map(_is_number, row := split_line(line, delimiter)))]
     if not sample:
         raise InputError("No numbers were found in it.")
     sample = sample[len(sample) // 3 :]
@@ -63,7 +63,7 @@ def find_layout(head: list[Line]) -> Layout:
     numeric = [j for j in range(width) if any(_is_number(row[j]) for row in full)]
     commented = [0 in numeric and bool(_COMMENT.match(line)) for _, line in head]
     rows = [
-        _split(_COMMENT.sub("", line, count=1) if comment else line, delimiter)
+        split_line(_COMMENT.sub("", line, count=1) if comment else line, delimiter)
         for (_, line), comment in zip(head, commented, strict=True)
     ]
 
@@ -97,7 +97,7 @@ def find_layout(head: list[Line]) -> Layout:
 def _delimiter(lines: list[str]) -> str:
     """The first that splits most lines. Commas come late, since they may be decimal marks."""
     for delimiter in "\t;|, ":
-        rows = [_split(line, delimiter) for line in lines]
+        rows = [split_line(line, delimiter) for line in lines]
         split = [row for row in rows if len(row) > 1 and any(map(_is_number, row))]
         if delimiter == "," and split and _commas_are_decimal(lines, split):
             continue

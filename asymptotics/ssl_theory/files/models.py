@@ -8,7 +8,7 @@ from numpy import asarray
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ..mixture import Mixture
+from ..model.mixture import Mixture
 from .paths import PathLike, reading, replacing
 
 FORMAT, VERSION = "ssl-theory model", 1
@@ -16,14 +16,13 @@ FORMAT, VERSION = "ssl-theory model", 1
 
 def save_model(model: Mixture, path: PathLike, *, classes: ArrayLike | None = None) -> None:
     """Write the model at full precision, atomically. `classes` records their names for readers."""
-    distinct = model.covariances[:1] if model.shared_covariance else model.covariances
     content = {
         "format": FORMAT,
         "version": VERSION,
         "classes": None if classes is None else asarray(classes).tolist(),
         "priors": model.priors.tolist(),
         "means": model.means.tolist(),
-        "covariances": [covariance.tolist() for covariance in distinct],
+        "covariances": [covariance.tolist() for covariance in model.distinct_covariances],
     }
     with replacing(path) as temporary:
         temporary.write_text(json.dumps(content) + "\n", encoding="utf-8")

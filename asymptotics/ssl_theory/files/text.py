@@ -1,15 +1,14 @@
 """Tables in text files, read by pandas once their layout is known."""
 
 import csv
-import re
 import warnings
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from .._checks import require_memory
+from .._internal.checks import require_memory
 from ..errors import InputError
-from .layout import Layout, find_layout
+from .layout import Layout, find_layout, split_line
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,10 +75,12 @@ def _parse(stream: TextIO, layout: Layout) -> "pd.DataFrame":
     except (ValueError, OverflowError, pd.errors.ParserWarning) as error:
         if isinstance(error, UnicodeError):
             raise
+        stream.seek(0)
         reason = str(error).strip()
-        if found := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", reason):
-            row = int(found[2]) + layout.first_line - 1
-            reason = f"row {row} has {found[3]} cells, and the others have {found[1]}."
+        for number, line in islice(enumerate(stream, start=1), layout.first_line - 1, None):
+            if (cells := len(split_line(line.rstrip("\n"), layout.delimiter))) > layout.width:
+                reason = f"row {number} has {cells} cells, and the others have {layout.width}."
+                break
         raise InputError(f"The rows do not form a table: {reason}") from error
     frame.index = pd.RangeIndex(layout.first_line, layout.first_line + len(frame), name="row")
     return frame

@@ -1,18 +1,19 @@
 """The Bayes optimum of Lelarge and Miolane (eq. 59) and its centered twin (eq. 61)."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _checks as check
-from .._arrays import Array, Values, in_blocks, plain
-from .._roots import find_root
+from .._internal import checks as check
+from .._internal.arrays import Array, Values, in_blocks, plain
+from .._internal.roots import find_root
 from ..errors import OutsideTheoryError
-from ..mixture import Mixture
-from ..results import BayesPrediction
-from ..scores import BinaryScores
-from .branches import require_model
+from ..model.mixture import Mixture, require_model
+from ..model.sizes import Sizes
+from ..results.predictions import BayesPrediction
+from ..results.scores import BinaryScores
 
 # Both integrands have their nearest pole at distance π/2 or more, so the trapezoid rule at
 # this step errs by about exp(−π²/step), below rounding.
@@ -71,25 +72,18 @@ def overlap(snr: Any, c: Any) -> Any:
     return snr * snr * c / (1 + snr * c)
 
 
-def centered_quadratic(snr: Any, c_l: Any, c_u: Any) -> tuple[Any, Any, Any]:
-    """Eq. 61 as a q² + 2b q = c."""
+def centered_root(snr: Any, c_l: Any, c_u: Any, sqrt: Callable[[Any], Any] = np.sqrt) -> Any:
+    """The largest root of eq. 61, a q² + 2b q = c, in floats or in any other arithmetic."""
     total = c_l + c_u
-    return 1 + snr * total, (1 + snr * c_l - snr * snr * total) / 2, snr * snr * c_l
+    a, b, c = 1 + snr * total, (1 + snr * c_l - snr * snr * total) / 2, snr * snr * c_l
+    wide = abs(b) + sqrt(b * b + a * c)  # of the two forms of the root, use the one that adds
+    return (b > 0) * c / (wide + (b <= 0)) + (b <= 0) * wide / a
 
 
-def predict_bayes(model: Mixture, *, c_l: ArrayLike, c_u: ArrayLike) -> BayesPrediction:
-    """The best accuracy of any method (Lelarge & Miolane; Mai & Couillet, eq. 59).
-
-    It is known for two equally likely classes with one isotropic covariance.
-
-    >>> round(predict_bayes(Mixture.isotropic(), c_l=2, c_u=8).accuracy, 10)
-    0.8227852083
-    """
-    snr = signal_to_noise(model)
-    labels, points = check.broadcast(c_l=check.size("c_l", c_l), c_u=check.size("c_u", c_u))
-    a, b, c = centered_quadratic(snr, labels, points)
-    root = np.sqrt(b * b + a * c)
-    twin = np.where(b > 0, c / np.where(b > 0, b + root, 1.0), (root - b) / a)
+def bayes_limit(model: Mixture, sizes: Sizes) -> BayesPrediction:
+    """The largest root of eq. 59, and the law of half the log-odds there."""
+    snr, labels, points = signal_to_noise(model), sizes.c_l, sizes.c_u
+    twin = np.asarray(centered_root(snr, labels, points))
 
     def excess(log_q: Array, c_l: Array, c_u: Array) -> Array:
         return log_q - np.log(overlap(snr, c_l + c_u * expected_tanh(np.exp(log_q))))
@@ -103,8 +97,7 @@ def predict_bayes(model: Mixture, *, c_l: ArrayLike, c_u: ArrayLike) -> BayesPre
     q = np.maximum(q, twin)
     scores = BinaryScores(q[..., None] * [-1, 1], np.sqrt(q)[..., None] * [1, 1])
     return BayesPrediction(
-        method="bayes",
-        sizes={"c_l": labels.copy(), "c_u": points.copy()},
+        sizes=sizes.ratios,
         priors=model.priors,
         scores=scores,
         q=plain(q),

@@ -9,9 +9,10 @@ where u = 2c_l ξ/(c_u(1 − θ)). The ratio D/N is called `weight` below.
 
 import numpy as np
 
-from .._arrays import EPS, Array
-from .._roots import find_root
-from ..scores import BinaryScores
+from .._internal.arrays import EPS, Array
+from .._internal.roots import find_root
+from ..results.scores import BinaryScores
+from .equations import class_means
 from .resolvent import HIGHEST, LOWEST, Resolvent, Sums
 
 
@@ -34,23 +35,23 @@ def unit_scores(
     resolvent: Resolvent, sums: Sums, weight: Array, noise: Array, rest: Array
 ) -> BinaryScores:
     """Scores of mean square 1, given D/N, L and the variance that does not scale with D/N."""
-    rho1, rho2 = resolvent.priors
     gap = sums.signal * np.sqrt(weight / resolvent.rho)
     variances = (resolvent.class_spread(sums) + noise) * weight + rest
-    return BinaryScores(gap[:, None] * [-rho2, rho1], np.sqrt(variances).T)
+    return BinaryScores(class_means(gap, resolvent.priors), np.sqrt(variances).T)
 
 
 def at_position(
-    resolvent: Resolvent, sums: Sums, c_l: Array, c_u: Array
+    resolvent: Resolvent, x: Array, c_l: Array, c_u: Array
 ) -> tuple[Array, BinaryScores]:
     """e, and the scores over e."""
+    sums = resolvent.sums(x)
     load = np.minimum(sums.q / c_u, 1 - EPS)
     weight = (1 - load) / power(sums, c_l)
     e = _amplitude(resolvent, sums, c_l, c_u) / np.sqrt(weight)
     return e, unit_scores(resolvent, sums, weight, label_noise(sums, c_l), load)
 
 
-def from_norm(resolvent: Resolvent, e: Array, c_l: Array, c_u: Array) -> Array:
+def _from_norm(resolvent: Resolvent, e: Array, c_l: Array, c_u: Array) -> Array:
     """The position of ξ_e, for e > 0: the root of ϱu²N/e² + q/c_u = 1."""
 
     def excess(x: Array, e: Array, c_l: Array, c_u: Array) -> Array:
@@ -62,19 +63,21 @@ def from_norm(resolvent: Resolvent, e: Array, c_l: Array, c_u: Array) -> Array:
     return find_root(excess, LOWEST, HIGHEST, e, c_l, c_u)
 
 
-def at_norm(resolvent: Resolvent, x: Array, e: Array, c_l: Array, c_u: Array) -> BinaryScores:
-    """The scores over e at ξ_e.
+def at_norm(resolvent: Resolvent, e: Array, c_l: Array, c_u: Array) -> tuple[Array, BinaryScores]:
+    """The position of ξ_e, and the scores over e there.
 
     D/N is taken from e, since D itself is lost to rounding near q = c_u. Once ξ stands at
     the cap 1/λ₀, whatever e asks beyond is noise along the norm coordinate.
     """
+    x, some = np.full(len(e), -np.inf), e > 0
+    x[some] = _from_norm(resolvent, e[some], c_l[some], c_u[some])
     sums = resolvent.sums(x)
     total, load = power(sums, c_l), sums.q / c_u
     amplitude = _amplitude(resolvent, sums, c_l, c_u)
     weight = np.where(e > 0, (amplitude / np.where(e > 0, e, 1.0)) ** 2, 1 / total)
     beyond = np.where(x == HIGHEST, np.maximum(1 - load - total * weight, 0.0), 0.0)
     rest = load + resolvent.norm_shares[:, None] * beyond
-    return unit_scores(resolvent, sums, weight, label_noise(sums, c_l), rest)
+    return x, unit_scores(resolvent, sums, weight, label_noise(sums, c_l), rest)
 
 
 def without_labels(resolvent: Resolvent, c: Array) -> BinaryScores:

@@ -1,22 +1,23 @@
-"""One resolvent for each model, kernel and branch, kept for as long as the model lives."""
+"""The resolvent for a model, a kernel and a branch."""
 
-from weakref import WeakKeyDictionary
+from typing import TypeAlias
 
-from ..errors import InputError
-from ..kernels import Expansion, KernelLike, as_kernel
-from ..mixture import Mixture
-from .multiclass import MulticlassResolvent
+from ..model.kernels import Expansion, KernelLike, as_kernel
+from ..model.mixture import Mixture, require_model
+from . import binary, multiclass, tradeoff
 from .resolvent import Branch, Resolvent
 
-_latest: WeakKeyDictionary[Mixture, dict[Branch, Resolvent]] = WeakKeyDictionary()
+
+class BinaryResolvent(Resolvent):
+    """The operations of `multiclass.MulticlassResolvent`, in closed form for two classes."""
+
+    at_position = binary.at_position
+    at_norm = binary.at_norm
+    without_labels = binary.without_labels
+    best_position = tradeoff.best_position
 
 
-def require_model(model: object) -> None:
-    """Refuse anything but a Mixture."""
-    if not isinstance(model, Mixture):
-        raise InputError(
-            f"The model must be a Mixture, such as Mixture.isotropic(); got {type(model).__name__}."
-        )
+AnyResolvent: TypeAlias = BinaryResolvent | multiclass.MulticlassResolvent
 
 
 def expand(model: Mixture, kernel: KernelLike) -> Expansion:
@@ -25,12 +26,9 @@ def expand(model: Mixture, kernel: KernelLike) -> Expansion:
     return as_kernel(kernel).expand(model.tau)
 
 
-def resolvent_of(model: Mixture, kernel: KernelLike, branch: Branch = "centered") -> Resolvent:
-    """The resolvent, reused when the kernel is the one last asked for."""
+def resolvent_of(model: Mixture, kernel: KernelLike, branch: Branch = "positive") -> AnyResolvent:
+    """The resolvent, which the model keeps for the next call."""
     expansion = expand(model, kernel)
-    known = _latest.setdefault(model, {})
-    resolvent = known.get(branch)
-    if resolvent is None or resolvent.kernel != expansion:
-        kind = Resolvent if model.n_classes == 2 else MulticlassResolvent
-        resolvent = known[branch] = kind(model, expansion, branch)
-    return resolvent
+    if model.n_classes == 2:
+        return model.derived(BinaryResolvent, expansion, branch)
+    return model.derived(multiclass.MulticlassResolvent, expansion, branch)

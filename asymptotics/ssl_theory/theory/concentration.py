@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._arrays import Array
-from ..covariance import quadratic_form
-from ..kernels import KernelLike
-from ..mixture import Mixture
-from ..tables import Row, Tabular
-from .branches import expand, require_model
+from .._internal.arrays import Array
+from ..model.covariance import quadratic_form
+from ..model.kernels import KernelLike
+from ..model.mixture import Mixture, require_model
+from ..results.tables import Row, Tabular
+from .branches import expand
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -39,8 +39,7 @@ def distance_concentration(model: Mixture) -> Concentration:
     mean, variance = np.empty((2, classes, classes))
     for a, b in zip(*np.triu_indices(classes), strict=True):
         d = (model.means[a] - model.means[b]) / np.sqrt(unit)
-        i, j = int(a > 0), int(b > 0)
-        square = p * (products[i, i] + 2 * products[i, j] + products[j, j])  # tr S²
+        square = p * (products[a, a] + 2 * products[a, b] + products[b, b])  # tr S²
         along = sum(quadratic_form(model.covariances[k], d) for k in (a, b)) / unit
         mean[a, b] = mean[b, a] = model.variances[[a, b]].sum() + unit * (d @ d) / p
         variance[a, b] = variance[b, a] = (2 * square + 4 * along) / p**2
@@ -50,12 +49,12 @@ def distance_concentration(model: Mixture) -> Concentration:
 
 
 def _strain(model: Mixture) -> dict[str, float]:
-    products, traces = model.trace_products, model.variances[[0, -1]] / model.unit
+    products, traces = model.trace_products, model.variances / model.unit
     noisy = traces > 1e-100
-    difference = max(products[0, 0] - 2 * products[0, 1] + products[1, 1], 0.0)
+    own = products.diagonal()
+    difference = (own[:, None] - 2 * products + own).max()
     return {
-        "effective_dimension": model.p
-        * min(traces[noisy] ** 2 / products.diagonal()[noisy]).item(),
+        "effective_dimension": model.p * min(traces[noisy] ** 2 / own[noisy]).item(),
         "trace_gap": abs(model.t) / model.tau,
         "shape_gap": float(difference * np.sqrt(model.p) / 4),
     }

@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .. import _checks as check
-from .._arrays import Array, Values, plain
-from ..kernels import Kernel, KernelLike
-from ..mixture import Mixture
-from . import binary, positions
-from .branches import require_model, resolvent_of
-from .centered import predict_centered
+from .._internal import checks as check
+from .._internal.arrays import Array, Values, plain
+from ..model.kernels import Kernel, KernelLike
+from ..model.mixture import Mixture, require_model
+from ..model.sizes import Sizes
+from ..results.predictions import CenteredPrediction
+from . import equations, positions
+from .branches import resolvent_of
+from .centered import centered_limit
 from .resolvent import Branch, Resolvent, Sums
 
 
@@ -51,20 +53,27 @@ class CenteredTheory:
 
     def m(self, xi: ArrayLike, *, c_l: ArrayLike, c_u: ArrayLike) -> Values:
         """The gap between the class means of the scores (eq. 14)."""
-        return plain(np.diff(self._scores(xi, c_l, c_u)[0])[..., 0])
+        xi, c_l, c_u = self._admissible(xi, c_l, c_u)
+        return plain(equations.score_mean(np.asarray(self.theta(xi)), c_l=c_l, c_u=c_u))
 
     def sigma(self, xi: ArrayLike, *, c_l: ArrayLike, c_u: ArrayLike) -> Values:
         """The pooled deviation of the scores (eq. 15)."""
-        return plain(np.sqrt(self.sigma_k(xi, c_l=c_l, c_u=c_u) ** 2 @ self.model.priors))
+        xi, c_l, c_u = self._admissible(xi, c_l, c_u)
+        m, s, q = map(np.asarray, (self.m(xi, c_l=c_l, c_u=c_u), self.s(xi), self.q(xi)))
+        rho = self.model.priors
+        return plain(np.sqrt(equations.score_variance(m, s, q, rho=rho, c_l=c_l, c_u=c_u)))
 
     def sigma_k(self, xi: ArrayLike, *, c_l: ArrayLike, c_u: ArrayLike) -> Array:
         """Each class's deviation (eq. 58, corrected), with the classes along the last axis."""
-        return self._scores(xi, c_l, c_u)[1]
+        xi, c_l, c_u = self._admissible(xi, c_l, c_u)
+        m, sigma = (np.asarray(f(xi, c_l=c_l, c_u=c_u)) for f in (self.m, self.sigma))
+        s_k, q, rho = self.s_k(xi), np.asarray(self.q(xi)), self.model.priors
+        return np.sqrt(equations.class_variance(m, s_k, q, sigma**2, rho=rho, c_l=c_l, c_u=c_u))
 
     def alpha(self, xi: ArrayLike, *, c_u: ArrayLike) -> Values:
         """The α at which the algorithm runs at this ξ."""
         xi, _, c_u = self._admissible(xi, 1, c_u)
-        return _shaped(positions.alpha_at(*self._sums(xi, "centered"), c_u.ravel()), xi)
+        return _shaped(positions.alpha_at(*self._sums(xi, "positive"), c_u.ravel()), xi)
 
     @property
     def xi_m(self) -> float:
@@ -81,11 +90,15 @@ class CenteredTheory:
 
     def xi_sup(self, c_u: ArrayLike) -> Values:
         """The least of ξ_m, ξ_σ (eq. 16) and the cap 1/λ₀."""
-        return predict_centered(self.model, c_l=1, c_u=c_u, e=0, kernel=self.kernel).xi_sup
+        return self._at_norm(0, 1, c_u).xi_sup
 
     def xi_e(self, e: ArrayLike, *, c_l: ArrayLike, c_u: ArrayLike) -> Values:
         """The root of ϱm² + σ² = e²."""
-        return predict_centered(self.model, c_l=c_l, c_u=c_u, e=e, kernel=self.kernel).xi
+        return self._at_norm(e, c_l, c_u).xi
+
+    def _at_norm(self, e: ArrayLike, c_l: ArrayLike, c_u: ArrayLike) -> CenteredPrediction:
+        resolvent = resolvent_of(self.model, self.kernel)
+        return centered_limit(resolvent, Sizes.of(self.model.p, c_l, c_u), {"e": e})
 
     def _sums(self, xi: ArrayLike, branch: Branch) -> tuple[Resolvent, Sums]:
         resolvent, values = (
@@ -104,12 +117,10 @@ class CenteredTheory:
         bound = self.xi_sup(arrays[2])
         rule = f"lie below xi_sup = {np.min(bound, initial=np.inf):.10g}"
         check.require("xi", arrays[0], arrays[0] < bound, rule)
+        theta, q = (np.asarray(f(arrays[0])) for f in (self.theta, self.q))
+        below = np.maximum(*equations.supremum_conditions(theta, q, c_u=arrays[2])) < 0
+        check.require("xi", arrays[0], below, rule)  # within rounding of the bound
         return arrays
-
-    def _scores(self, xi: ArrayLike, c_l: ArrayLike, c_u: ArrayLike) -> Array:
-        xi, c_l, c_u = self._admissible(xi, c_l, c_u)
-        e, unit = binary.at_position(*self._sums(xi, "centered"), c_l.ravel(), c_u.ravel())
-        return (e[:, None] * [unit.means, unit.deviations]).reshape(2, *xi.shape, 2)
 
 
 def _shaped(flat: Array, like: ArrayLike) -> Values:

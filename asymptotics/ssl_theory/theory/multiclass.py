@@ -4,16 +4,19 @@ The matrices Θ and S stand where θ and s do for two classes; q and α(ξ) are 
 """
 
 from functools import cached_property
+from typing import NoReturn
 
 import numpy as np
 from scipy import special
 from scipy.optimize import elementwise
 
-from .._arrays import EPS, Array, in_blocks
-from .._roots import find_root
+from .._internal import checks as check
+from .._internal.arrays import EPS, Array, in_blocks
+from .._internal.roots import find_root
 from ..errors import ConvergenceError, OutsideTheoryError
-from ..scores import MulticlassScores
-from . import orthant, positions
+from ..results import orthant
+from ..results.scores import MulticlassScores
+from . import positions
 from .resolvent import LOWEST, Resolvent, Sums
 
 # I − Θ is formed by subtraction, so positions stop while it still has five digits.
@@ -23,41 +26,7 @@ _FEW_CLASSES = 20  # beyond this the search does without the confusion matrix wh
 _SCAN = np.array([-20, -9, -6, -4.5, *np.arange(-3.5, 4, 0.75), 5, 6.5, 8, 10, 13, 17, 22])
 
 
-class MulticlassResolvent(Resolvent):
-    """A resolvent whose θ is the largest eigenvalue of Θ."""
-
-    def gram(self, diagonal: Array) -> Array:
-        """Mᵀ diag(d) M for each row d of eigenvalues."""
-        means, group = self._support
-
-        def block(diagonal: Array) -> Array:
-            return (means.T * diagonal[:, None, group]) @ means
-
-        return in_blocks(block, 2**20 // max(means.size, 1), diagonal) / self.top
-
-    @cached_property
-    def _support(self) -> tuple[Array, Array]:
-        """The coordinates in which the means differ, and the eigenvalue of each."""
-        spectrum = self.spectrum
-        used = spectrum.means.any(axis=1)
-        group = np.repeat(np.arange(len(spectrum.values)), spectrum.counts)
-        return spectrum.means[used], group[used]
-
-    def signal(self, diagonal: Array) -> Array:
-        root = np.sqrt(self.priors)
-        return np.linalg.eigvalsh(root[:, None] * self.gram(diagonal) * root)[:, -1]
-
-    def sums(self, x: Array) -> Sums:
-        sums = super().sums(x)
-        signal = in_blocks(lambda x: self.signal(self.diagonal(x)), self.block_rows, x)
-        return sums._replace(signal=signal, slack=np.maximum(1 - sums.xi * signal, EPS))
-
-    @property
-    def block_rows(self) -> int:
-        return 2**20 // (len(self.values) + len(self.priors) ** 2)
-
-
-def _mixing(resolvent: MulticlassResolvent, diagonal: Array, xi: Array) -> Array:
+def _mixing(resolvent: "MulticlassResolvent", diagonal: Array, xi: Array) -> Array:
     """What the K − 1 signal directions add to q/ξ² at the model's own p.
 
     The limit drops this term of order K/p, but it grows like (1 − θ)⁻² and costs ten tied classes
@@ -80,7 +49,7 @@ def _mixing(resolvent: MulticlassResolvent, diagonal: Array, xi: Array) -> Array
     return np.maximum((noise * harmful).sum(axis=1), 0) / resolvent.spectrum.counts.sum()
 
 
-def _moments(resolvent: MulticlassResolvent, x: Array, c_l: Array, c_u: Array) -> Array:
+def _moments(resolvent: "MulticlassResolvent", x: Array, c_l: Array, c_u: Array) -> Array:
     """A over c_l ξ/c_u, and a root of V on that scale, stacked on the second axis."""
     priors, classes = resolvent.priors, len(resolvent.priors)
     targets = np.eye(classes) - priors
@@ -105,8 +74,12 @@ def _moments(resolvent: MulticlassResolvent, x: Array, c_l: Array, c_u: Array) -
     return np.stack([means, root / np.sqrt(room)[:, None, None]], axis=1)
 
 
-def _law(resolvent: MulticlassResolvent, x: Array, c_l: Array, c_u: Array) -> tuple[Array, ...]:
+def _law(resolvent: "MulticlassResolvent", x: Array, c_l: Array, c_u: Array) -> tuple[Array, ...]:
     """A and a root of V on a common scale, e² on that scale, and the factor that restores it."""
+    classes = len(resolvent.priors)
+    check.require_memory(
+        12.0 * len(x) * classes**2, f"This sweep over {classes} classes", "Split it."
+    )
     moments = in_blocks(lambda *a: _moments(resolvent, *a), resolvent.block_rows, x, c_l, c_u)
     means, root = moments[:, 0], moments[:, 1]
     square = 2 * ((means**2).sum(axis=2) @ resolvent.priors + (root**2).sum(axis=(1, 2)))
@@ -119,7 +92,7 @@ def _count(classes: int, work: float, least: int) -> int:
 
 
 def at_position(
-    resolvent: MulticlassResolvent, x: Array, c_l: Array, c_u: Array
+    resolvent: "MulticlassResolvent", x: Array, c_l: Array, c_u: Array
 ) -> tuple[Array, MulticlassScores]:
     """e, with e²/2 = ‖F_u‖²/n_u, and the scores over e."""
     means, root, square, factor = _law(resolvent, x, c_l, c_u)
@@ -128,7 +101,17 @@ def at_position(
     return factor * np.sqrt(square), MulticlassScores(means, root @ root.mT, mistakes)
 
 
-def from_norm(resolvent: MulticlassResolvent, e: Array, c_l: Array, c_u: Array) -> Array:
+def at_norm(
+    resolvent: "MulticlassResolvent", e: Array, c_l: Array, c_u: Array
+) -> tuple[Array, MulticlassScores]:
+    """The position of ξ_e, and the scores over e there."""
+    x, some = np.full(len(e), -np.inf), e > 0
+    if some.any():
+        x[some] = _from_norm(resolvent, e[some], c_l[some], c_u[some])
+    return x, at_position(resolvent, x, c_l, c_u)[1]
+
+
+def _from_norm(resolvent: "MulticlassResolvent", e: Array, c_l: Array, c_u: Array) -> Array:
     """The position of ξ_e, for e > 0."""
 
     def excess(x: Array, e: Array, c_l: Array, c_u: Array) -> Array:
@@ -145,7 +128,7 @@ def from_norm(resolvent: MulticlassResolvent, e: Array, c_l: Array, c_u: Array) 
     return x
 
 
-def best_position(resolvent: MulticlassResolvent, c_l: Array, c_u: Array, limit: Array) -> Array:
+def best_position(resolvent: "MulticlassResolvent", c_l: Array, c_u: Array, limit: Array) -> Array:
     """The position of least error up to `limit`; −∞ where that is the end point e → 0."""
     count = _count(len(resolvent.priors), 3.3e4, 16)
 
@@ -187,3 +170,46 @@ def best_position(resolvent: MulticlassResolvent, c_l: Array, c_u: Array, limit:
 
     end = np.minimum(positions.supremum(resolvent, c_u), limit)
     return in_blocks(search, 2**16 // len(resolvent.priors) ** 2 // len(_SCAN), end, c_l, c_u)
+
+
+class MulticlassResolvent(Resolvent):
+    """A resolvent whose θ is the largest eigenvalue of Θ."""
+
+    def gram(self, diagonal: Array) -> Array:
+        """Mᵀ diag(d) M for each row d of eigenvalues."""
+        means, group = self._support
+
+        def block(diagonal: Array) -> Array:
+            return (means.T * diagonal[:, None, group]) @ means
+
+        return in_blocks(block, 2**20 // max(means.size, 1), diagonal) / self.top
+
+    @cached_property
+    def _support(self) -> tuple[Array, Array]:
+        """The coordinates in which the means differ, and the eigenvalue of each."""
+        spectrum = self.spectrum
+        used = spectrum.means.any(axis=1)
+        group = np.repeat(np.arange(len(spectrum.values)), spectrum.counts)
+        return spectrum.means[used], group[used]
+
+    def signal(self, diagonal: Array) -> Array:
+        root = np.sqrt(self.priors)
+        return np.linalg.eigvalsh(root[:, None] * self.gram(diagonal) * root)[:, -1]
+
+    def sums(self, x: Array) -> Sums:
+        sums = super().sums(x)
+        signal = in_blocks(lambda x: self.signal(self.diagonal(x)), self.block_rows, x)
+        return sums._replace(signal=signal, slack=np.maximum(1 - sums.xi * signal, EPS))
+
+    @property
+    def block_rows(self) -> int:
+        return 2**20 // (len(self.values) + len(self.priors) ** 2)
+
+    at_position = at_position
+    at_norm = at_norm
+    best_position = best_position
+
+    def without_labels(self, c: Array) -> NoReturn:
+        raise OutsideTheoryError(
+            "`c_l` = 0 is spectral clustering, which is defined for two classes only."
+        )

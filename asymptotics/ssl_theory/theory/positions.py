@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._arrays import Array
-from .._roots import find_root
+from .._internal.arrays import Array
+from .._internal.roots import find_root
 from ..errors import InputError
 from .resolvent import HIGHEST, LOWEST, Resolvent, Sums
 

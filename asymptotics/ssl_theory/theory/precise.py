@@ -1,34 +1,69 @@
 """Eqs. 59 and 61 and g(q) to any number of digits, through mpmath."""
 
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from .. import _checks as check
-from ..covariance import diagonal
+from .._internal import checks as check
 from ..errors import ConvergenceError, InputError
-from ..mixture import Mixture
-from ..tables import Row
-from .bayes import centered_quadratic, overlap, predict_bayes
+from ..model.covariance import diagonal
+from ..model.mixture import Mixture, require_model
+from ..model.sizes import Sizes
+from ..results.tables import Row
+from .bayes import bayes_limit, centered_root, overlap
 
 MAX_DIGITS = 1000
 
 
-def bayes_to_digits(model: Mixture, *, c_l: Any, c_u: Any, digits: int) -> Row:
-    """The Bayes optimum, its centered twin, their gap and g, as decimal strings.
+Exact: TypeAlias = float | str | Fraction
 
-    A float stands for the shortest decimal that prints it, so 0.1 is one tenth. Sizes may also
-    be strings or fractions.
 
+def bayes_to_digits(
+    model: Mixture,
+    *,
+    c_l: Exact | None = None,
+    c_u: Exact | None = None,
+    n_l: int | None = None,
+    n_u: int | None = None,
+    digits: int,
+) -> Row:
+    """The Bayes optimum, its centered twin, their gap and g in the limit, to many digits.
+
+    Parameters
+    ----------
+    model : Mixture
+        Two equally likely classes with one isotropic covariance.
+    c_l, c_u : float, str or Fraction
+        Points per dimension. A float stands for the shortest decimal that prints it, so 0.1 is
+        one tenth.
+    n_l, n_u : int
+        Counts, which here only stand for their exact ratios to p.
+    digits : int
+
+    Returns
+    -------
+    dict
+        `c_l` and `c_u` as floats; and as decimal strings the accuracy, the error and q of both
+        methods, `gap_to_bayes` and `g`.
+
+    Examples
+    --------
     >>> bayes_to_digits(Mixture.isotropic(), c_l=2, c_u=8, digits=20)["q_centered"]
     '0.85021363230543750496'
     """
     import mpmath
 
     digits = check.count("digits", digits, least=1, most=MAX_DIGITS)
-    labels, points = _exact("c_l", c_l), _exact("c_u", c_u)
-    rough = predict_bayes(model, c_l=float(labels), c_u=float(points))
+    require_model(model)
+    ratios = [None if c is None else _exact(name, c) for name, c in (("c_l", c_l), ("c_u", c_u))]
+    rounded = [None if ratio is None else float(ratio) for ratio in ratios]
+    Sizes.of(model.p, rounded[0], rounded[1], n_l, n_u)  # checks them
+    labels, points = (
+        Fraction(int(count), model.p) if ratio is None else ratio
+        for ratio, count in zip(ratios, (n_l or 0, n_u or 0), strict=True)
+    )
+    rough = bayes_limit(model, Sizes.of(model.p, float(labels), float(points)))
     differ = np.flatnonzero(model.means[0] != model.means[1])
     square = sum((_exact("means", a) - _exact("means", b)) ** 2 for a, b in model.means.T[differ])
     snr = square / (4 * _exact("covariance", diagonal(model.covariances[0])[0]))
@@ -37,12 +72,8 @@ def bayes_to_digits(model: Mixture, *, c_l: Any, c_u: Any, digits: int) -> Row:
     # Guard digits: a small q, or one kind of data far scarcer, makes the two roots nearly equal.
     scales = [rough.q, float(labels), float(points), float(snr)]
     mp.dps = digits + 20 + int(3 * sum(abs(np.log10(s)) for s in scales if s > 0))
-    snr, labels, points, a, b, c = (
-        mp.mpf(x.numerator) / x.denominator
-        for x in (snr, labels, points, *centered_quadratic(snr, labels, points))
-    )
-    root = mp.sqrt(b * b + a * c)
-    q = twin = c / (b + root) if b > 0 else (root - b) / a
+    snr, labels, points = (mp.mpf(x.numerator) / x.denominator for x in (snr, labels, points))
+    q = twin = centered_root(snr, labels, points, mp.sqrt)
     if twin > 0 and points > 0:
         q = _bayes_root(mp, snr, labels, points, mp.mpf(max(rough.q, twin)))
     error, twin_error = mp.ncdf(-mp.sqrt(q)), mp.ncdf(-mp.sqrt(twin))
@@ -56,7 +87,8 @@ def bayes_to_digits(model: Mixture, *, c_l: Any, c_u: Any, digits: int) -> Row:
         "q_centered": twin,
         "g": _expected_tanh(mp, q) * (1 + q) / q if q else mp.one,
     }
-    return {key: mp.nstr(value, digits, strip_zeros=False) for key, value in values.items()}
+    texts = {key: mp.nstr(value, digits, strip_zeros=False) for key, value in values.items()}
+    return {"c_l": float(labels), "c_u": float(points)} | texts
 
 
 def _exact(name: str, value: Any) -> Fraction:

@@ -16,14 +16,14 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from scipy import special
 
-from .._arrays import Array, in_blocks
-from .._roots import find_root
+from .._internal.arrays import Array, in_blocks
+from .._internal.roots import find_root
 from ..errors import OutsideTheoryError
-from ..kernels import Expansion
-from ..mixture import Mixture
+from ..model.kernels import Expansion
+from ..model.mixture import Mixture
 
-Branch: TypeAlias = Literal["centered", "whitened", "to_pole"]
-"""`to_pole` is the paper's branch continued past ξ_m, for looking at θ, q and s alone."""
+Branch: TypeAlias = Literal["positive", "negative", "to_pole"]
+"""The sign of ξ. `to_pole` continues the paper's branch past ξ_m, to look at θ, q and s alone."""
 
 LOWEST, HIGHEST = -600.0, 200.0  # positions at which ξ and Q³ still fit a float
 _CACHE_FLOATS = 2**15
@@ -69,15 +69,14 @@ class Resolvent:
     def __init__(self, model: Mixture, kernel: Expansion, branch: Branch) -> None:
         self.priors, self.kernel, self.branch = model.priors, kernel, branch
         self.spectrum = spectrum = model.spectrum
-        self.sign = -1.0 if branch == "whitened" else 1.0
+        self.sign = -1.0 if branch == "negative" else 1.0
         class_norms, norm_weight = norm_coordinate(model, kernel)
-        rho1 = self.priors[0]
-        norm_value = rho1 * class_norms[0] + (1 - rho1) * class_norms[1]
+        norm_value = class_norms[0] + self.priors @ (class_norms - class_norms[0])  # exact if equal
         # How noise from the norm coordinate falls on the classes.
-        self.norm_shares = class_norms / norm_value if norm_value else np.ones(2)
+        self.norm_shares = class_norms / norm_value if norm_value else np.ones(len(class_norms))
 
         values, shares = spectrum.values, spectrum.counts / model.p
-        self.rho = rho1 * self.priors[1]
+        self.rho = self.priors[0] * self.priors[1]
         self._delta = spectrum.means[:, 0] - spectrum.means[:, 1]
         weights = self.rho * spectrum.sum_by_value(self._delta**2)
         self.has_norm_weight = norm_weight > 0
@@ -87,7 +86,7 @@ class Resolvent:
         self.weights, self.top = weights, 1.0  # in the model's unit, until ξ_top is known
 
         pole = max(spectrum.values[-1], norm_value)
-        overshoot = self._overshoot(pole - values) if branch == "centered" else 0.0
+        overshoot = self._overshoot(pole - values) if branch == "positive" else 0.0
         self.has_xi_m = overshoot > 0
         self.is_capped = not self.has_xi_m and norm_value > spectrum.values[-1]
         self.top = pole + overshoot
@@ -181,7 +180,7 @@ class Resolvent:
         rows = _CACHE_FLOATS // len(self.values) if self._dense_tilt is None else 256
         signal, rest, *others = np.ascontiguousarray(in_blocks(self._block, rows, x).T)
         xi = self.xi(x)
-        if self.branch == "centered":
+        if self.branch == "positive":
             slack = self._slack_at_top + special.expit(-x) * rest
         else:
             slack = 1 - xi * signal

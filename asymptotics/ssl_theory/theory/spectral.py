@@ -1,36 +1,24 @@
 """Spectral clustering: the limit e → ∞ of the centered method (Proposition 7)."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .. import _checks as check
-from ..kernels import KernelLike
-from ..mixture import Mixture
-from ..results import SpectralPrediction
-from . import binary
-from .branches import require_model, resolvent_of
-from .centered import reshaped
+from .._internal.checks import LARGEST
+from ..model.kernels import KernelLike
+from ..model.mixture import Mixture
+from ..model.sizes import Sizes
+from ..results.predictions import SpectralPrediction
+from .branches import resolvent_of
 from .resolvent import HIGHEST
 
 
-def predict_spectral(
-    model: Mixture, *, c: ArrayLike, kernel: KernelLike = None
-) -> SpectralPrediction:
-    """Accuracy of the sign of the top eigenvector of Ŵ, for `c` points per dimension.
-
-    Up to the phase transition `threshold_ratio` = q(ξ_m) the accuracy is ½.
-
-    >>> round(predict_spectral(Mixture.isotropic(), c=10).accuracy, 10)
-    0.8171438519
-    """
-    require_model(model)
+def spectral_limit(model: Mixture, sizes: Sizes, kernel: KernelLike) -> SpectralPrediction:
+    """The top eigenvector of Ŵ on all points, labelled or not."""
     model.require_two_classes("Spectral clustering")
-    ratio, resolvent = check.size("c", c).copy(), resolvent_of(model, kernel)
+    c, resolvent = np.minimum(sizes.c_l + sizes.c_u, LARGEST), resolvent_of(model, kernel)
     transition = resolvent.sums(np.array([HIGHEST])).q[0] if resolvent.has_xi_m else np.inf
     return SpectralPrediction(
-        method="spectral",
-        sizes={"c": ratio},
+        sizes=sizes.ratios,
         priors=model.priors,
-        scores=reshaped(binary.without_labels(resolvent, ratio.ravel()), ratio.shape),
+        scores=resolvent.without_labels(c.ravel()).reshaped(c.shape),
         threshold_ratio=float(transition),
     )

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import special
 
-from .._arrays import Array, in_blocks
-from .._roots import find_root
+from .._internal.arrays import Array, in_blocks
+from .._internal.roots import find_root
 from . import binary
 from .resolvent import HIGHEST, Resolvent, Sums
 
@@ -83,7 +83,7 @@ def _least(resolvent: Resolvent, x: Array, point: Array, c_l: Array, c_u: Array)
     log_error = np.zeros(len(x))
     if (rival := np.bincount(point)[point] > 1).any():
         sizes = c_l[point[rival]], c_u[point[rival]]
-        scores = binary.at_position(resolvent, resolvent.sums(x[rival]), *sizes)[1]
+        scores = binary.at_position(resolvent, x[rival], *sizes)[1]
         log_error[rival] = special.logsumexp(scores.log_class_error, -1, resolvent.priors)
     order = np.lexsort((log_error, point))
     return x[order[np.searchsorted(point[order], np.arange(len(c_l)))]]

@@ -12,7 +12,7 @@ from ..failures import guarded
 @opt.sizes
 @opt.tuning
 @opt.model
-@opt.methods
+@opt.methods()
 @opt.digits
 @opt.plot
 @opt.output_format
@@ -32,7 +32,7 @@ def accuracy(methods: tuple[str, ...], digits: int | None, style: str, **options
 
     from .. import comparison as layout
     from .. import render
-    from ..models import as_ratios, take_model, take_sizes
+    from ..models import take_model, take_sizes
 
     plot = options["plot"]
     render.require_outputs(plot)
@@ -45,8 +45,7 @@ def accuracy(methods: tuple[str, ...], digits: int | None, style: str, **options
     single = all(len(values) == 1 for values in axes.values())
     if plot and single:
         raise InputError("`plot` needs a sweep, such as `c_u` 0:10:101.")
-    arguments = as_ratios(grid, model.p)
-    found = compare_methods(model, **arguments, kernel=setting.kernel, methods=methods)
+    found = compare_methods(model, **grid, kernel=setting.kernel, methods=methods)
     if plot:
         from ssl_theory.figures import sweep_plot
 
@@ -54,7 +53,7 @@ def accuracy(methods: tuple[str, ...], digits: int | None, style: str, **options
 
     before, after, counts = [setting.description], render.missing_rows(found.missing), {}
     if single:
-        c_l, c_u = arguments["c_l"].item(), arguments["c_u"].item()
+        c_l, c_u = (ratio.item() for ratio in next(iter(found.predictions.values())).sizes.values())
         counts = {"n_l": c_l * model.p, "n_u": c_u * model.p}
         before.append(
             f"Data: c_l = {c_l:g} ({counts['n_l']:g} labelled points), "
@@ -78,7 +77,7 @@ def _to_digits(setting: Any, options: dict[str, Any], digits: int) -> list[dict[
     return [
         {"method": method, "c_l": row["c_l"], "c_u": row["c_u"]}
         | {key: row[f"{method}_{key}"] for key in ("accuracy", "error")}
-        | {"gap_to_bayes": row["gap_to_bayes"] if method == "centered" else "0"}
+        | {"gap_to_bayes": gap}
         for row in precise_rows(setting, options, digits)
-        for method in ("centered", "bayes")
+        for method, gap in {"centered": row["gap_to_bayes"], "bayes": "0"}.items()
     ]

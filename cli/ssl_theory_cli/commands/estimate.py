@@ -17,7 +17,7 @@ _SHARES = ("accuracy", "low", "high", "unlabelled_gain", "simulated", "standard_
 @opt.columns
 @opt.counts
 @opt.priors
-@opt.methods
+@opt.methods()
 @click.option("--save", type=opt.FILE, help="Write the model, for --model in other commands.")
 @click.option("--check", is_flag=True, help="Also simulate on the labelled rows.")
 @opt.trials
@@ -111,12 +111,8 @@ def _add_check(
     found: Any, rows: list[dict[str, Any]], n_l: Any, n_u: Any, run: dict[str, Any]
 ) -> list[str]:
     """Add simulated accuracies, shrinking the sizes where there are too few labelled rows."""
-    import numpy as np
-
-    known, classes = len(found.dataset.labelled), found.model.n_classes
-    fits = (n_l + n_u <= known) & (n_u > 0)
-    labels = np.where(fits, n_l, np.maximum(np.minimum(n_l, known // 2), classes))
-    points = np.where(fits, n_u, np.where(n_u > 0, np.minimum(n_u, known - labels), known - labels))
+    known, (labels, points) = len(found.dataset.labelled), found.feasible(n_l, n_u)
+    fits = (labels == n_l) & (points == n_u)
     methods = list(dict.fromkeys(row["method"] for row in rows))
     simulation = found.check(n_l=labels, n_u=points, methods=methods, **run)
     for row, each in zip(rows, simulation.agreements, strict=True):

@@ -59,7 +59,7 @@ def explain(digits: int | None, style: str, **options: Any) -> None:
     import ssl_theory as st
 
     from .. import render
-    from ..models import as_ratios, take_model, take_sizes
+    from ..models import take_model, take_sizes
 
     plot = options["plot"]
     render.require_outputs(plot)
@@ -73,23 +73,16 @@ def explain(digits: int | None, style: str, **options: Any) -> None:
         render.show(style, rows, listed, before=[setting.description])
         return
     axes, grid = take_sizes(options)
-    arguments = as_ratios(grid, model.p)
-    found = st.explain(model, **arguments, kernel=kernel)
+    found = st.explain(model, **grid, kernel=kernel)
     single = all(len(values) == 1 for values in axes.values())
     if plot:
-        from ssl_theory.figures.views import terms_plot, theta_curve
+        from ssl_theory.figures import terms_plot, theta_terms_plot
 
-        drawn = found
         if single:
-            c_l, c_u = arguments["c_l"].item(), arguments["c_u"].item()
-            if not (c_l and c_u):
-                raise st.InputError("`plot` draws against theta, which needs both kinds of data.")
-            axes = dict(list(axes.items())[:2]) | {
-                "theta": theta_curve(model, c_l, c_u, kernel).theta
-            }
-            axes["theta"] = axes["theta"][: len(axes["theta"]) * 19 // 20]  # the terms may diverge
-            drawn = st.explain(model, c_l=c_l, c_u=c_u, theta=axes["theta"], kernel=kernel)
-        render.save(terms_plot(drawn, axes), plot)
+            drawn = theta_terms_plot(model, found["c_l"].item(), found["c_u"].item(), kernel)
+        else:
+            drawn = terms_plot(found, axes)
+        render.save(drawn, plot)
 
     after = [f"{title} is left out: {why.replace('`', '')}" for title, why in found.missing.items()]
     if single and style == "table":
@@ -103,7 +96,7 @@ def explain(digits: int | None, style: str, **options: Any) -> None:
 
 
 def _show_sections(found: Any) -> None:
-    from ssl_theory.tables import format_cell
+    from ssl_theory.results.tables import format_cell
 
     (row,) = found.to_rows()
     for title, section in found.sections.items():

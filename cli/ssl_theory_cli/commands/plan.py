@@ -16,7 +16,7 @@ from ..sweeps import NUMBERS, grid
 @click.option("--label-price", type=float, help="The price of one labelled point.")
 @click.option("--unlabelled-price", type=float, help="The price of one unlabelled point.")
 @opt.model
-@opt.methods
+@opt.methods()
 @opt.plot
 @opt.output_format
 @guarded
@@ -32,7 +32,6 @@ def plan(methods: tuple[str, ...], plot: str | None, style: str, **options: Any)
       ssl-theory plan --n-l 50 --n-u 800                      # what one more label is worth
     """
     import ssl_theory as st
-    from ssl_theory import _checks as check
 
     from .. import render
     from ..models import take_model
@@ -43,9 +42,6 @@ def plan(methods: tuple[str, ...], plot: str | None, style: str, **options: Any)
     arguments: dict[str, Any] = grid(
         opt.take(options, "target", "budget", "c_l", "n_l", "c_u", "n_u")
     )[1]
-    for ratio, count in (("c_l", "n_l"), ("c_u", "n_u")):
-        if check.at_most_one(**{name: arguments.get(name) for name in (ratio, count)}) == ratio:
-            arguments[count] = (check.size(ratio, arguments.pop(ratio)) * model.p).round()
     found = st.plan(model, **arguments, **options, kernel=setting.kernel, methods=methods)
     if plot:
         from ssl_theory.figures import plan_plot

@@ -19,7 +19,7 @@ _SHARES = ("theory", "simulated", "standard_error", "spread")
     help="Tune alpha and a on each trial's true classes, as the paper does.",
 )
 @opt.model
-@opt.methods
+@opt.methods(predicted=False)
 @opt.trials
 @opt.plot
 @opt.output_format
@@ -59,15 +59,18 @@ def simulate(
         render.save(simulation_plot(found, swept[0] if swept else None), plot)
 
     rows = found.to_rows()
-    names = {row["method"] for row in rows}
     after = render.missing_rows(found.missing)
     if oracle:
         after.append(
             "Oracle rows are tuned on the true classes, which flatters them; theory is not."
         )
     if style == "table":
-        after += ["The bayes row is simulated by message passing."] * ("bayes" in names)
-        after += render.extension_notes(names, setting.model.n_classes)
+        after += [
+            f"The {name} row is simulated by {st.METHODS[name].solver_label.lower()}."
+            for name in found
+            if st.METHODS[name].solver_label != st.METHODS[name].label
+        ]
+        after += render.extension_notes(found, setting.model.n_classes)
     before = [
         setting.description,
         f"{rows[0]['trials']} trials a row; spread is the deviation of single runs.",

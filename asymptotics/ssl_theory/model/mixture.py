@@ -1,22 +1,25 @@
 """The data model: a mixture of Gaussians."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from . import _checks as check
+from .._internal import checks as check
+from .._internal.arrays import EPS, Array, frozen
+from .._internal.tabular import Row, Tabular
+from ..errors import InputError, OutsideTheoryError
 from . import covariance as cov
-from ._arrays import EPS, Array, frozen
-from .errors import InputError, OutsideTheoryError
 from .spectrum import Spectrum, decompose
-from .tables import Row, Tabular
 
 MAX_DIMENSION = 10**7
 MAX_CLASSES = 100
+_KEPT = 8  # derived objects; one comparison of all methods makes fewer
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -58,9 +61,7 @@ class Mixture(Tabular):
             spreads *= classes
         else:
             spreads = _class_covariances(covariances, classes, p)
-        object.__setattr__(self, "means", frozen(centers.copy()))
-        object.__setattr__(self, "covariances", spreads)
-        object.__setattr__(self, "priors", frozen(checked_priors(priors, classes)))
+        self.__setstate__((centers.copy(), checked_priors(priors, classes), spreads))
         if not 1e-100 <= self.unit <= 1e100:
             raise InputError(
                 f"`covariance` has mean variance {self.unit:g}; it must lie between 1e-100 and "
@@ -93,7 +94,13 @@ class Mixture(Tabular):
 
     @property
     def shared_covariance(self) -> bool:
-        return self.covariances[0] is self.covariances[-1]
+        """Whether all classes have one covariance."""
+        return all(each is self.covariances[0] for each in self.covariances)
+
+    @property
+    def distinct_covariances(self) -> tuple[Array, ...]:
+        """The shared covariance alone, or else one for each class."""
+        return self.covariances[:1] if self.shared_covariance else self.covariances
 
     @cached_property
     def variances(self) -> Array:
@@ -113,23 +120,52 @@ class Mixture(Tabular):
     @cached_property
     def t(self) -> float:
         """t = (tr C₁ − tr C₂)/√p, and exactly 0 where the traces differ by rounding alone."""
-        gap = (cov.diagonal(self.covariances[0]) - cov.diagonal(self.covariances[-1])).mean()
+        if self.shared_covariance:
+            return 0.0
+        first, second = map(cov.diagonal, self.covariances)  # only two classes may differ
+        gap = (first - second).mean()
         return float(gap * np.sqrt(self.p)) if abs(gap) > 16 * EPS * self.unit else 0.0
 
     @cached_property
     def trace_products(self) -> Array:
-        """tr(C_a C_b)/p in units of `unit`², for a and b among the first and the last class."""
-        first = self.covariances[0] / self.unit
-        if self.shared_covariance:
-            return frozen(np.full((2, 2), cov.trace_of_product(first, first) / self.p))
-        pair = (first, self.covariances[-1] / self.unit)
-        return frozen(np.array([[cov.trace_of_product(a, b) / self.p for b in pair] for a in pair]))
+        """tr(C_a C_b)/p in units of `unit`², for every two classes a and b."""
+        scaled = [each / self.unit for each in self.distinct_covariances]
+        products = [[cov.trace_of_product(a, b) / self.p for b in scaled] for a in scaled]
+        return np.broadcast_to(products, (self.n_classes, self.n_classes))
 
     @cached_property
     def spectrum(self) -> Spectrum:
         """The eigendecomposition, taken on first use."""
         offsets = self.means - self.means[self.priors.argmax()]  # exact under a common shift
-        return decompose(offsets - self.priors @ offsets, self.covariances, self.priors, self.unit)
+        centered = offsets - self.priors @ offsets
+        return decompose(centered, self.distinct_covariances, self.priors, self.unit)
+
+    def derived(self, build: Callable[..., T], *arguments: Hashable) -> T:
+        """`build(self, *arguments)`, kept with the model while it is among the latest few."""
+        known = self.__dict__.setdefault("_derived", {})
+        key = (build, *arguments)
+        known[key] = value = known.pop(key) if key in known else build(self, *arguments)
+        for old in list(known)[:-_KEPT]:
+            known.pop(old, None)
+        return value
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Mixture):
+            return NotImplemented
+        mine, theirs = ((m.means, m.priors, *m.distinct_covariances) for m in (self, other))
+        return len(mine) == len(theirs) and all(map(np.array_equal, mine, theirs))
+
+    def __hash__(self) -> int:
+        return hash((self.means.shape, *self.priors.tolist(), self.unit))
+
+    def __getstate__(self) -> tuple[Array, Array, tuple[Array, ...]]:
+        return self.means, self.priors, self.covariances
+
+    def __setstate__(self, state: tuple[Array, Array, tuple[Array, ...]]) -> None:
+        means, priors, covariances = state
+        self.__dict__.update(
+            means=frozen(means), priors=frozen(priors), covariances=tuple(map(frozen, covariances))
+        )
 
     def require_two_classes(self, what: str) -> None:
         """Refuse, by name, a result that is defined for two classes only."""
@@ -150,6 +186,14 @@ class Mixture(Tabular):
             }
             for k, spread in enumerate(self.covariances)
         ]
+
+
+def require_model(model: object) -> None:
+    """Refuse anything but a Mixture."""
+    if not isinstance(model, Mixture):
+        raise InputError(
+            f"The model must be a Mixture, such as Mixture.isotropic(); got {type(model).__name__}."
+        )
 
 
 def simplex_means(p: int, mu_norm: float, classes: int = 2) -> Array:

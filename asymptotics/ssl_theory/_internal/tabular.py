@@ -1,13 +1,10 @@
-"""Results as flat tables: text for terminals, HTML for notebooks, frames for pandas."""
+"""Anything with rows: text for terminals, HTML for notebooks, frames for pandas."""
 
-import csv
 import html
-import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -28,34 +25,6 @@ def iter_rows(columns: Mapping[str, Any]) -> Iterator[Row]:
 
 def rows_of(columns: Mapping[str, Any]) -> list[Row]:
     return list(iter_rows(columns))
-
-
-def _portable(value: Any) -> Any:
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def write_json(rows: Iterable[Row], stream: TextIO) -> None:
-    """A list of rows at full precision, with null for what is infinite or undefined."""
-    stream.write("[")
-    for index, row in enumerate(rows):
-        clean = {key: _portable(value) for key, value in row.items()}
-        stream.write((",\n" if index else "\n") + json.dumps(clean))
-    stream.write("\n]\n")
-
-
-def _as_text(value: Any) -> Any:
-    """Keep a spreadsheet from running text as a formula."""
-    risky = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-    return "'" + value if risky else value
-
-
-def write_csv(rows: Iterable[Row], stream: TextIO) -> None:
-    """Rows that share their keys, at full precision; an undefined cell is empty."""
-    writer = csv.writer(stream, lineterminator="\n")
-    for index, row in enumerate(rows):
-        if not index:
-            writer.writerow(row)
-        writer.writerow(map(_as_text, row.values()))
 
 
 def keys_of(rows: Iterable[Row]) -> list[str]:
@@ -120,14 +89,3 @@ class Tabular:
 
         body = "".join(line("td", map(row.get, keys)) for row in rows)
         return f"<table>{line('th', keys)}{body}</table>{more}"
-
-
-@dataclass(frozen=True, repr=False)
-class Table(Tabular):
-    """Rows, and the remarks needed to read them."""
-
-    rows: list[Row]
-    notes: tuple[str, ...] = ()
-
-    def to_rows(self) -> list[Row]:
-        return self.rows

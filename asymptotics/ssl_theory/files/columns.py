@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._arrays import Array
-from .errors import InputError
-from .labels import is_missing
+from .._internal.arrays import Array
+from .._internal.labels import is_missing
+from ..errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd

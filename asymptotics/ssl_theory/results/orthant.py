@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from .._arrays import Array, in_blocks
+from .._internal.arrays import Array, in_blocks
 
 _BLOCK_FLOATS = 2**19
 

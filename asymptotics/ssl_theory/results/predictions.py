@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import special
 
-from ._arrays import Array, Values, plain
-from .errors import OutsideTheoryError
-from .scores import BinaryScores, MulticlassScores
+from .._internal.arrays import Array, Values, plain
+from .scores import Scores
 from .tables import Row, Tabular, iter_rows
 
 
@@ -18,10 +16,11 @@ from .tables import Row, Tabular, iter_rows
 class Prediction(Tabular):
     """Limiting performance on the unlabelled points. Classes run along the last axis."""
 
-    method: str
+    method: str = ""  # the registry fills in this and `is_extension`
+    is_extension: bool = False  # whether it rests on this project's own derivation
     sizes: dict[str, Array]  # the ratios it was asked for
     priors: Array
-    scores: BinaryScores | MulticlassScores  # up to a positive factor
+    scores: Scores  # up to a positive factor
 
     @property
     def error(self) -> Values:
@@ -75,29 +74,28 @@ class Prediction(Tabular):
     def accuracy_at_best_threshold(self) -> Values:
         return 1 - self.error_at_best_threshold
 
-    @property
-    def is_extension(self) -> bool:
-        """Whether this rests on the project's own derivation, not on a published theorem."""
-        return self.method == "whitened" or len(self.priors) > 2
-
     @cached_property
     def _threshold(self) -> tuple[Array, Array]:
-        if not isinstance(self.scores, BinaryScores):
-            raise OutsideTheoryError("The best threshold is defined for two classes only.")
         return self.scores.best_threshold(self.priors)
 
-    def _scaled(self, array: Array) -> Array:
-        return array
+    @property
+    def scale(self) -> Values:
+        """The factor that turns `scores` into the method's own."""
+        return 1.0
 
-    def _settings(self) -> dict[str, Any]:
+    def _scaled(self, array: Array) -> Array:
+        return (array.T * np.transpose(self.scale)).T
+
+    @property
+    def settings(self) -> dict[str, Values | None]:
+        """The hyperparameters by name, and None for those that the method lacks."""
         return dict.fromkeys(["e", "theta", "alpha"])
 
     def iter_rows(self) -> Iterator[Row]:
-        columns = {"method": self.method, **self.sizes, "accuracy": self.accuracy}
-        columns |= {"error": self.error, **self._settings()}
+        columns: Row = {"method": self.method, **self.sizes, "accuracy": self.accuracy}
+        columns |= {"error": self.error, **self.settings}
         columns["log10_error"] = self.log_error / np.log(10)
-        if len(self.priors) == 2:
-            columns["accuracy_at_best_threshold"] = self.accuracy_at_best_threshold
+        columns |= self.scores.extra_columns(self.priors)
         for k, accuracy in enumerate(np.moveaxis(self.class_accuracy, -1, 0), start=1):
             columns[f"accuracy_class_{k}"] = accuracy
         return iter_rows(columns | {"extension": self.is_extension})
@@ -121,10 +119,12 @@ class CenteredPrediction(Prediction):
         """The far end of the admissible ξ (eq. 16); negative for the whitened method."""
         return plain(self._find_xi_sup())
 
-    def _scaled(self, array: Array) -> Array:
-        return (array.T * np.transpose(self.e)).T
+    @property
+    def scale(self) -> Values:
+        return self.e
 
-    def _settings(self) -> dict[str, Any]:
+    @property
+    def settings(self) -> dict[str, Values | None]:
         return {"e": self.e, "theta": self.theta, "alpha": self.alpha}
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from . import _checks as check
-from ._arrays import Array
+from .._internal import checks as check
+from .._internal.arrays import Array
+from .._internal.labels import checked_indices, encode, is_missing
+from ..errors import InputError
 from .columns import UNKNOWN, identifiers, label_position, numbers, position
-from .errors import InputError
-from .labels import checked_indices, encode, is_missing
 
 # Each of these is a common mark for an unknown class, and also a possible name for a class.
 _DOUBTFUL = ("-1", "-9", "-99", "-999", "-9999", "-", "--", "none", "missing", "unknown")

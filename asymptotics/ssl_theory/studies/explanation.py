@@ -8,20 +8,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .._arrays import Array, plain
+from .._internal.arrays import plain
 from ..errors import OutsideTheoryError
-from ..kernels import KernelLike
-from ..mixture import Mixture
-from ..results import CenteredPrediction
-from ..tables import Row, Tabular, iter_rows
-from .bayes import predict_bayes, unlabelled_data_ratio
-from .branches import resolvent_of
-from .centered import predict_centered, predict_whitened
-from .concentration import distance_concentration
-from .functions import CenteredTheory
-from .laplacian import predict_laplacian
-from .methods import predict
-from .resolvent import HIGHEST, Sums
+from ..methods.bayes import predict_bayes
+from ..methods.centered import CENTERED, predict_centered
+from ..methods.laplacian import predict_laplacian
+from ..methods.record import Question
+from ..methods.spectral import SPECTRAL
+from ..methods.whitened import predict_whitened
+from ..model.kernels import KernelLike
+from ..model.mixture import Mixture
+from ..results.predictions import CenteredPrediction
+from ..results.tables import Row, Tabular, iter_rows
+from ..theory import equations
+from ..theory.bayes import unlabelled_data_ratio
+from ..theory.branches import resolvent_of
+from ..theory.concentration import distance_concentration
+from ..theory.functions import CenteredTheory
+from ..theory.resolvent import HIGHEST, Sums
 
 TERMS = ("term_unlimited_data", "term_finite_unlabelled", "term_finite_labels")
 
@@ -46,15 +50,18 @@ class Explanation(Tabular):
 def explain(
     model: Mixture,
     *,
-    c_l: ArrayLike,
-    c_u: ArrayLike,
+    c_l: ArrayLike | None = None,
+    c_u: ArrayLike | None = None,
+    n_l: ArrayLike | None = None,
+    n_u: ArrayLike | None = None,
     e: ArrayLike | None = None,
     theta: ArrayLike | None = None,
     alpha: ArrayLike | None = None,
     kernel: KernelLike = None,
 ) -> Explanation:
     """The quantities behind `predict_centered`, which takes the same arguments."""
-    at = predict_centered(model, c_l=c_l, c_u=c_u, e=e, theta=theta, alpha=alpha, kernel=kernel)
+    question = Question.of(model, c_l, c_u, n_l, n_u, kernel=kernel, e=e, theta=theta, alpha=alpha)
+    at = CENTERED.answer(question)
     labels, points = at.sizes["c_l"], at.sizes["c_u"]
     resolvent = resolvent_of(model, kernel)
     x = np.minimum(special.logit(np.minimum(np.ravel(at.xi) / resolvent.xi_unit, 1)), HIGHEST)
@@ -65,6 +72,7 @@ def explain(
         return {**at.sizes, "accuracy": at.accuracy, "error": at.error, **settings, "q": sums.q}
 
     def scores() -> Row:
+        model.require_two_classes("This breakdown")
         theory, deviations = CenteredTheory(model, kernel), at.score_deviations
         spreads = sums.xi**2 * resolvent.class_spread(sums)
         row = {"s": sums.xi**2 * sums.spread, "s_1": spreads[0], "s_2": spreads[1]}
@@ -80,7 +88,7 @@ def explain(
         return row | {"gain_over_laplacian": plain_walk.error - at.error}
 
     def clustering() -> Row:
-        spectral: Any = predict("spectral", model, c_l=labels, c_u=points, kernel=kernel)
+        spectral = SPECTRAL.answer(Question.of(model, labels, points, kernel=kernel))
         return {
             "phase_transition": spectral.threshold_ratio,
             "spectral_accuracy": spectral.accuracy,
@@ -97,9 +105,8 @@ def explain(
         row = {"whitened_accuracy": best.accuracy, "whitened_alpha": best.alpha}
         return row | {"whitened_xi": best.xi, "whitened_gain": at.error - best.error}
 
-    two = model.n_classes == 2
     parts = {
-        "Centered method" + ("" if two else " (an extension to more classes)"): centered,
+        "Centered method" + " (an extension to more classes)" * at.is_extension: centered,
         "Scores (Theorems 3 and 8)": scores,
         "Noise over signal (Corollary 4)": lambda: _corollary_4(model, at, sums),
         "Gain over the limit e -> 0 (Proposition 6)": gain,
@@ -111,8 +118,6 @@ def explain(
     sections, missing = {}, {}
     for title, compute in parts.items():
         try:
-            if compute is scores:
-                model.require_two_classes("This breakdown")
             sections[title] = compute()
         except OutsideTheoryError as reason:
             missing[title] = str(reason)
@@ -131,17 +136,15 @@ def _corollary_4(model: Mixture, at: CenteredPrediction, sums: Sums) -> Row:
     c_l, c_u = at.sizes["c_l"], at.sizes["c_u"]
     gap, variance = np.diff(at.scores.means)[..., 0], at.scores.deviations[..., 0] ** 2
 
-    def ratio(top: Array, bottom: Array) -> Array:
-        with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
-            return np.where(top == 0, 0.0, top / bottom)
-
-    total = ratio(variance, gap**2 * model.priors.prod())
-    first = np.where(sums.signal > 0, ratio(sums.spread, sums.signal**2), np.inf)
-    load = ratio(sums.q, c_u)
-    second = load * np.where(load > 0, 1 + total, 0)
-    clusters = (c_l == 0) & np.isfinite(total)
-    third = np.where(clusters, 0.0, ratio(sums.noise * sums.slack**2, sums.signal**2 * c_l))
-    with np.errstate(invalid="ignore"):
+    with np.errstate(all="ignore"):
+        total = np.where(variance == 0, 0.0, variance / (gap**2 * model.priors.prod()))
+        xi = np.maximum(sums.xi, 1e-50)  # the terms are 0/0 at ξ = 0, and have a limit
+        first, second, third = equations.noise_terms(
+            xi * sums.signal, xi**2 * sums.spread, xi**2 * sums.noise, total, c_l=c_l, c_u=c_u
+        )
+        second = np.where(sums.q > 0, second, 0.0)
+        third = np.where((c_l == 0) & np.isfinite(total), 0.0, third)  # spectral clustering
+        first, third = (np.where(np.isnan(term), np.inf, term) for term in (first, third))
         remainder = total - second - third
     first = np.where(remainder > first + 1e-9 * total, remainder, first)
     return {"r_over_rho": total, **dict(zip(TERMS, (first, second, third), strict=True))}

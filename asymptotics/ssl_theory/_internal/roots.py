@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from scipy import optimize
 from scipy.optimize import elementwise
 
-from ._arrays import Array, in_blocks
-from .errors import ConvergenceError
+from ..errors import ConvergenceError
+from .arrays import Array, in_blocks
 
 # `elementwise` spends about 0.1 ms an iteration on bookkeeping, so a few roots go one by one.
 _FEW = 6

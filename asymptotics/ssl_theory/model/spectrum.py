@@ -6,8 +6,8 @@ import numpy as np
 from scipy import linalg
 from scipy.linalg import blas, lapack
 
+from .._internal.arrays import EPS, Array
 from . import covariance as cov
-from ._arrays import EPS, Array
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,8 +38,8 @@ def _eigenvalues_and_coordinates(matrix: Array, columns: Array) -> tuple[Array, 
 
 
 def decompose(means: Array, covariances: tuple[Array, ...], priors: Array, unit: float) -> Spectrum:
-    """Take the one eigendecomposition. `means` are centered, one a row."""
-    shared = covariances[0] is covariances[-1]
+    """Take the one eigendecomposition. `means` are centered, and `covariances` distinct."""
+    shared = len(covariances) == 1
     minor = int(np.argmin(priors * [cov.diagonal(c).sum() for c in covariances]))
     if shared:
         pooled = covariances[0]

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Array
-from .errors import InputError, TooLargeError
+from ..errors import InputError, TooLargeError
+from .arrays import Array
 
 SMALLEST, LARGEST = 1e-18, 1e18
 MAX_POINTS = 10**7

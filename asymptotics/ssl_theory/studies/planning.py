@@ -3,22 +3,24 @@
 Every search relies on Proposition 5: at its best setting a method never loses from more data.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _checks as check
-from ._arrays import Array
-from ._integers import first_true, minimise
-from .errors import InputError
-from .kernels import KernelLike
-from .mixture import Mixture
-from .tables import Row, Tabular, rows_of
-from .theory.branches import require_model
-from .theory.methods import for_each_method, predict
+from .._internal import checks as check
+from .._internal.arrays import Array
+from .._internal.integers import first_true, minimise
+from ..errors import InputError
+from ..methods.record import Method, Question
+from ..methods.registry import Names, for_each_method
+from ..model.kernels import KernelLike
+from ..model.mixture import Mixture, require_model
+from ..model.sizes import as_count
+from ..results.tables import Row, Tabular, rows_of
+from .lookup import only_one
 
 MOST = 10**12  # points of either kind; a target that needs more is called unreachable
 
@@ -34,10 +36,7 @@ class Plan(Tabular):
     missing: dict[str, str]  # why a method was left out
 
     def __getitem__(self, method: str) -> Row:
-        found = [row for row in self.rows if row["method"] == method]
-        if len(found) != 1:
-            raise KeyError(f"{len(found)} rows are for {method!r}; see `.rows`.")
-        return found[0]
+        return only_one([row for row in self.rows if row["method"] == method], method)
 
     def to_rows(self) -> list[Row]:
         return self.rows
@@ -47,13 +46,13 @@ class Plan(Tabular):
 class _Curve:
     """One method's accuracy as a function of whole numbers of points."""
 
-    method: str
+    method: Method
     model: Mixture
     kernel: KernelLike
 
     def prediction(self, n_l: Any, n_u: Any) -> Any:
         p = self.model.p
-        return predict(self.method, self.model, c_l=n_l / p, c_u=n_u / p, kernel=self.kernel)
+        return self.method.answer(Question.of(self.model, n_l / p, n_u / p, kernel=self.kernel))
 
     @property
     def fewest(self) -> int:
@@ -84,11 +83,13 @@ def plan(
     target: ArrayLike | None = None,
     n_l: ArrayLike | None = None,
     n_u: ArrayLike | None = None,
+    c_l: ArrayLike | None = None,
+    c_u: ArrayLike | None = None,
     budget: ArrayLike | None = None,
     label_price: float | None = None,
     unlabelled_price: float | None = None,
     kernel: KernelLike = None,
-    methods: Iterable[str] | None = None,
+    methods: Names = None,
 ) -> Plan:
     """Answer one of five questions for each method. Targets, sizes and budgets broadcast.
 
@@ -105,6 +106,10 @@ def plan(
     153
     """
     require_model(model)
+    check.at_most_one(c_l=c_l, n_l=n_l)
+    check.at_most_one(c_u=c_u, n_u=n_u)
+    n_l = n_l if c_l is None else as_count("c_l", c_l, model.p)
+    n_u = n_u if c_u is None else as_count("c_u", c_u, model.p)
     values = {"target": target, "budget": budget, "n_l": n_l, "n_u": n_u}
     given = {name: _checked(model, name, v) for name, v in values.items() if v is not None}
     prices = {"label_price": label_price, "unlabelled_price": unlabelled_price}
@@ -125,7 +130,7 @@ def plan(
             "budget", arrays[0], arrays[0] <= most, f"be at most {most:g} at these prices"
         )
 
-    def answer(method: str) -> list[Row]:
+    def answer(method: Method) -> list[Row]:
         curve = _Curve(method, model, kernel)
         labels, points = _QUESTIONS[asked](curve, *arrays, *costs)
         return _rows(curve, dict(zip(given, arrays, strict=True)), labels, points, costs)
@@ -185,7 +190,7 @@ def _best_for_budget(curve: _Curve, budgets: Array, label: float, point: float) 
             return curve.prediction(more, affordable(budget - label * fewer, point)).log_error
 
         best = minimise(log_error, curve.fewest, int(affordable(budget, label)), width=curve.width)
-        useless = curve.method == "laplacian"
+        useless = not curve.method.uses_unlabelled
         return best, 0 if useless else int(affordable(budget - label * best, point))
 
     return np.transpose([one(budget) for budget in budgets])
@@ -225,11 +230,11 @@ def _rows(
     def where(defined: Array, values: Any) -> Array:
         return np.where(defined, np.asarray(values).astype(object), np.array(None))
 
-    columns = {"method": curve.method} | {k: v for k, v in given.items() if k[0] != "n"}
+    columns = {"method": curve.method.name} | {k: v for k, v in given.items() if k[0] != "n"}
     columns |= {"n_l": where(n_l <= MOST, n_l), "n_u": where(n_u <= MOST, n_u)}
     columns |= {"accuracy": at.accuracy, "reachable": reachable}
     if prices:
         columns["cost"] = where(reachable, prices[0] * n_l + prices[1] * n_u)
-    columns["alpha"] = where(reachable, getattr(at, "alpha", None))
+    columns["alpha"] = where(reachable, at.settings["alpha"])
     columns["label_worth"] = where(~np.isnan(worth), worth)
     return rows_of(columns | {"extension": at.is_extension})

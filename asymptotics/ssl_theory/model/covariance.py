@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
-from ._arrays import Array, frozen
-from ._checks import real_array, require, require_memory
-from .errors import InputError
+from .._internal.arrays import Array, frozen
+from .._internal.checks import real_array, require, require_memory
+from ..errors import InputError
 
 # Two entries typed with four digits can differ by this much of their scale.
 _ROUNDING = 1e-3

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array
-from .errors import InputError
+from ..errors import InputError
+from .arrays import Array
 
 
 def is_missing(labels: Array) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array
+from .arrays import Array
 
 
 def _between(low: Array, high: Array, count: int) -> Array:

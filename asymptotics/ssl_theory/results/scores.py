@@ -1,20 +1,50 @@
 """The limiting law of the scores, and the error rates that follow from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from typing import ClassVar, NoReturn, Self, TypeAlias
 
 import numpy as np
 from scipy import special
 
-from ._arrays import Array
+from .._internal.arrays import Array
+from ..errors import OutsideTheoryError
 
 
 @dataclass(frozen=True, eq=False)
-class BinaryScores:
+class _Arrays:
+    """Fields that are arrays whose first axes run over a sweep."""
+
+    def reshaped(self, shape: tuple[int, ...]) -> Self:
+        """Scores computed for a flat sweep, in the sweep's own shape."""
+        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        return replace(self, **{key: a.reshape(shape + a.shape[1:]) for key, a in arrays.items()})
+
+    def replaced(self, where: Array, others: "_Arrays") -> Self:
+        """A copy that has `others` at the marked points."""
+        arrays = {field.name: getattr(self, field.name).copy() for field in fields(self)}
+        for key, array in arrays.items():
+            array[where] = getattr(others, key)
+        return replace(self, **arrays)
+
+
+@dataclass(frozen=True, eq=False)
+class BinaryScores(_Arrays):
     """Class k's scores are N(means[..., k], deviations[..., k]²); class 1 is called below 0."""
 
     means: Array
     deviations: Array
+
+    is_extension: ClassVar[bool] = False
+    digits: ClassVar[int] = 10  # of an error rate that are right
+
+    @property
+    def own_means(self) -> Array:
+        """The mean of each class's score."""
+        return self.means
+
+    def extra_columns(self, priors: Array) -> dict[str, Array]:
+        return {"accuracy_at_best_threshold": 1 - self.best_threshold(priors)[1]}
 
     def margins(self, threshold: Array | float = 0.0) -> Array:
         """How many deviations each class lies on its own side of the threshold."""
@@ -57,12 +87,26 @@ class BinaryScores:
 
 
 @dataclass(frozen=True, eq=False)
-class MulticlassScores:
+class MulticlassScores(_Arrays):
     """Class k's score vector is N(means[..., k, :], covariance); the largest entry wins."""
 
     means: Array
     covariance: Array
     log_mistakes: Array  # [..., k, j]: log P(class k is called j), and −∞ on the diagonal
+
+    is_extension: ClassVar[bool] = True
+    digits: ClassVar[int] = 4  # the quadrature's
+
+    @property
+    def own_means(self) -> Array:
+        """The mean of each class's score for itself."""
+        return np.diagonal(self.means, axis1=-2, axis2=-1)
+
+    def extra_columns(self, priors: Array) -> dict[str, Array]:
+        return {}
+
+    def best_threshold(self, priors: Array) -> NoReturn:
+        raise OutsideTheoryError("The best threshold is defined for two classes only.")
 
     @property
     def deviations(self) -> Array:
@@ -81,3 +125,6 @@ class MulticlassScores:
         right = (1 - self.class_error)[..., None] * np.eye(self.means.shape[-1])
         matrix = np.exp(self.log_mistakes) + right
         return matrix / matrix.sum(axis=-1, keepdims=True)
+
+
+Scores: TypeAlias = BinaryScores | MulticlassScores

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
-Values: TypeAlias = Any
+Values: TypeAlias = float | Array
 """A float for scalar arguments, and otherwise an array of their broadcast shape."""
 Seed: TypeAlias = int | np.random.SeedSequence | np.random.Generator | None
 

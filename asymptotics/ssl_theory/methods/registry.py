@@ -1,0 +1,78 @@
+"""The methods, by name. Every study, figure and command takes its list from here."""
+
+from collections.abc import Callable, Iterable, Mapping
+from types import MappingProxyType
+from typing import TypeAlias, TypeVar
+
+from .._internal import checks as check
+from ..errors import InputError, OutsideTheoryError
+from .bayes import BAYES
+from .centered import CENTERED
+from .eigenvector import EIGENVECTOR
+from .iterated import ITERATED
+from .laplacian import LAPLACIAN
+from .record import Method
+from .spectral import SPECTRAL
+from .whitened import WHITENED
+
+Names: TypeAlias = str | Iterable[str] | None
+T = TypeVar("T")
+
+_methods = {
+    method.name: method
+    for method in (LAPLACIAN, CENTERED, SPECTRAL, WHITENED, BAYES, ITERATED, EIGENVECTOR)
+}
+METHODS: Mapping[str, Method] = MappingProxyType(_methods)
+"""Every method by name, in the order of the tables."""
+
+
+def register(method: Method) -> None:
+    """Make a method known to every study, figure and command.
+
+    Parameters
+    ----------
+    method : Method
+        Its name must be new.
+    """
+    if not isinstance(method, Method):
+        raise InputError(f"`method` must be a Method; got {type(method).__name__}.")
+    if method.name in _methods:
+        raise InputError(f"A method named {method.name!r} is registered already; unregister it.")
+    _methods[method.name] = method
+
+
+def unregister(name: str) -> None:
+    """Remove a method from the registry.
+
+    Parameters
+    ----------
+    name : str
+    """
+    del _methods[method_named(name).name]
+
+
+def method_named(name: str) -> Method:
+    """The method, or an error that lists the known names."""
+    check.choice("methods", name, _methods)
+    return _methods[name]
+
+
+def for_each_method(
+    compute: Callable[[Method], T], names: Names, among: Iterable[Method] | None = None
+) -> tuple[dict[str, T], dict[str, str]]:
+    """What `compute` gives for each method, and why it refused the others.
+
+    Without `names` it takes those `among`, by default all that have a theory. A method that was
+    asked for by name is never dropped: its refusal is raised.
+    """
+    named = [method_named(name) for name in ([names] if isinstance(names, str) else names or ())]
+    usual = [each for each in _methods.values() if each.predict] if among is None else among
+    results, missing = {}, {}
+    for method in named or usual:
+        try:
+            results[method.name] = compute(method)
+        except OutsideTheoryError as reason:
+            if named or method is CENTERED:  # the paper's method refuses only a bad question
+                raise
+            missing[method.name] = str(reason)
+    return results, missing

@@ -1,0 +1,85 @@
+"""Amounts of data, as ratios to the dimension or as counts. This is the one place that converts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._internal import checks as check
+from .._internal.arrays import Array
+from ..errors import InputError
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sizes:
+    """Labelled and unlabelled points per dimension, at one shape.
+
+    Attributes
+    ----------
+    c_l, c_u : ndarray
+        n_l/p and n_u/p.
+    p : int
+        The dimension.
+    counted : bool
+        Whether they stand for whole numbers of points, `n_l` and `n_u`.
+    """
+
+    c_l: Array
+    c_u: Array
+    p: int
+    counted: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        p: int,
+        c_l: ArrayLike | None = None,
+        c_u: ArrayLike | None = None,
+        n_l: ArrayLike | None = None,
+        n_u: ArrayLike | None = None,
+    ) -> "Sizes":
+        """From a ratio or a count of each kind. Beside a count, a ratio is rounded to one."""
+        counted = n_l is not None or n_u is not None
+        named = {}
+        for kind, ratio, count in (("l", c_l, n_l), ("u", c_u, n_u)):
+            if check.at_most_one(**{f"c_{kind}": ratio, f"n_{kind}": count}) is None:
+                raise InputError(f"Give `c_{kind}` (points per dimension) or `n_{kind}` (a count).")
+            if count is not None:
+                named[f"n_{kind}"] = check.counts(f"n_{kind}", count) / p
+            elif counted:
+                named[f"c_{kind}"] = as_count(f"c_{kind}", ratio, p) / p
+            else:
+                named[f"c_{kind}"] = check.size(f"c_{kind}", ratio)
+        labels, points = check.broadcast(**named)
+        return cls(c_l=labels.copy(), c_u=points.copy(), p=p, counted=counted)
+
+    @property
+    def n_l(self) -> Array:
+        return np.round(self.c_l * self.p).astype(np.int64)
+
+    @property
+    def n_u(self) -> Array:
+        return np.round(self.c_u * self.p).astype(np.int64)
+
+    @property
+    def ratios(self) -> dict[str, Array]:
+        return {"c_l": self.c_l, "c_u": self.c_u}
+
+
+def as_count(name: str, ratio: ArrayLike | None, p: int) -> Array:
+    """The whole number of points nearest to a ratio."""
+    ratios = check.size(name, ratio)
+    check.require(name, ratios, ratios * p <= 1e15, f"give at most 1e15 points (p = {p})")
+    return np.round(ratios * p).astype(np.int64)
+
+
+def apportion(n: int, priors: Array, least: int = 0) -> Array:
+    """Whole class sizes that sum to n, as near the priors as `least` a class allows."""
+    if n < least * len(priors):
+        raise InputError(f"`n_l` must be at least {len(priors)}, one label a class; got {n}.")
+    sizes = np.maximum(np.floor(n * priors).astype(int), least)
+    while (spare := n - sizes.sum()) != 0:
+        want = n * priors - sizes
+        k = want.argmax() if spare > 0 else np.where(sizes > least, want, np.inf).argmin()
+        sizes[k] += np.sign(spare)
+    return sizes

@@ -1,0 +1,1 @@
+"""What an answer is made of: score laws, decision rules, predictions and tables."""

@@ -1,0 +1,1 @@
+"""Questions put to every method of the registry: compare, explain, simulate and plan."""
