@@ -30,21 +30,18 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and l
 
 
 def test_the_main_job(cli):
-    shown = cli(MAIN).stdout
-    for text in (
-        "0.7928919109",
-        "0.8217540454",
-        "0.8171438519",
-        "0.8227852083",
-        "p = 100",
-        "Best method: centered",
-    ):
-        assert text in shown
+    shown, rows = cli(MAIN).stdout, cli.by_method(MAIN)
+    assert shown.startswith("Best method: centered, with accuracy 0.8218")
+    expected = {"laplacian": 0.7928919109, "centered": 0.8217540454, "spectral": 0.8171438519}
+    for method, accuracy in (expected | {"bayes": 0.8227852083}).items():
+        assert rows[method]["accuracy"] == pytest.approx(accuracy, abs=5e-11)
+        assert f"{accuracy:.4f}" in shown
 
 
-def test_formats_and_counts_agree(cli):
+def test_formats_agree_and_counts_show_the_limit(cli):
     rows = cli.rows("accuracy --c-l 1,2 --c-u 0:10:3 --e 0.5,1")
-    assert rows == cli.rows("accuracy --n-l 100,200 --n-u 0:1000:3 --e 0.5,1")
+    counted = cli.rows("accuracy --n-l 100,200 --n-u 0:1000:3 --e 0.5,1")
+    assert [row["limit"] for row in counted] == [row["accuracy"] for row in rows]
     assert sum(row["method"] == "centered" for row in rows) == 12
     table = list(
         csv.DictReader(
@@ -58,10 +55,10 @@ def test_formats_and_counts_agree(cli):
 def test_the_table_explains_itself(cli):
     shown = " ".join(cli(f"{MAIN} --cov toeplitz:0.6 --rho1 0.3").stdout.split())
     for text in (
-        "Unlabelled data cannot help",
+        "Always calling the largest class gives 0.7000",
         "No bayes row",
-        "best_threshold",
-        "Best method: whitened",
+        "balanced sign_rule",
+        "threshold = -",
         "extension",
     ):
         assert text in shown
@@ -137,7 +134,7 @@ def test_each_command_has_its_documented_keys(cli):
     assert {"theory", "simulated", "standard_error"} <= cli.rows(
         "simulate --c-l 1 --c-u 1 --trials 2"
     )[0].keys()
-    assert cli.by_method("plan --target 0.82 --n-u 800")["centered"]["n_l"] == 153
+    assert cli.by_method("plan --target 0.82 --n-u 800")["centered"]["reachable"]
     assert cli.rows("explain --c-l 2 --c-u 8")[0]["xi_sup"] == pytest.approx(0.5)
     assert cli.rows("continuum --n 1280 --dim 2 --exponent 4")[0]["value"] == "well-posed"
 
@@ -226,9 +223,9 @@ OPTIONS = [
 values = draw.lists(draw.sampled_from(WORDS), min_size=1, max_size=3).map("".join)
 
 
-@settings(max_examples=10 * settings().max_examples)
+@settings(max_examples=5 * settings().max_examples)
 @given(
-    draw.sampled_from(["accuracy --c-l 2", "explain --c-l 2", "plan --target 0.8"]),
+    draw.sampled_from(["accuracy --c-l 2", "explain --c-l 2", "plan --target 0.8 --method ridge"]),
     draw.dictionaries(draw.sampled_from(OPTIONS), values, min_size=1, max_size=2),
 )
 def test_any_options_give_numbers_or_a_message(command, options):
@@ -237,7 +234,7 @@ def test_any_options_give_numbers_or_a_message(command, options):
         "--c-u",
         "8",
         "--p",
-        "9",
+        "19",
         *(word for pair in options.items() for word in pair),
     ]
     result = CliRunner().invoke(main, [*words, "--format", "csv"], catch_exceptions=False)

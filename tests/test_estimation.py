@@ -22,7 +22,7 @@ def pilot(model, seed=0, n_l=200, n_u=1000):
 
 
 def accuracy(model, n_l=200, n_u=1000):
-    return st.predict_centered(model, c_l=n_l / model.p, c_u=n_u / model.p).accuracy
+    return st.predict_centered(model, n_l=n_l, n_u=n_u).accuracy
 
 
 def centered_row(estimate, **sizes):

@@ -25,7 +25,7 @@ def test_the_multiclass_formulas_reduce_to_two_classes(rho1, e):
     model = st.Mixture.toeplitz(0.1, rho1=rho1)
     general = MulticlassResolvent(model, st.Kernel.gaussian().expand(model.tau), "positive")
     found = centered_limit(general, Sizes.of(100, 2, 8), {} if e is None else {"e": e})
-    expected = st.predict_centered(model, c_l=2, c_u=8, e=e)
+    expected = st.predict_centered(model, c_l=2, c_u=8, e=e, rule="sign")
     assert found.confusion == pytest.approx(expected.confusion, rel=1e-8)
     assert found.alpha == pytest.approx(expected.alpha, rel=1e-4 if e is None else 1e-8)
 
@@ -33,7 +33,7 @@ def test_the_multiclass_formulas_reduce_to_two_classes(rho1, e):
 def test_multiclass_whitening_reduces_to_two_classes():
     model = block_model(SPIKED, 0.4)
     general = MulticlassResolvent(model, st.Kernel.linear().expand(1), "negative")
-    expected = st.predict_whitened(model, c_l=1, c_u=8).error
+    expected = st.predict_whitened(model, c_l=1, c_u=8, rule="sign").error
     assert centered_limit(general, Sizes.of(100, 1, 8), {}).error == pytest.approx(
         expected, rel=1e-8
     )
@@ -48,17 +48,11 @@ def test_three_classes_against_the_printed_formulas(xi, accuracy):
     q, g = xi**2 * np.sum((inverse @ c) ** 2) / 150, c_l * linalg.solve(np.eye(3) - theta, t)
     a = (g - c_l * t) / c_u
     v = (g.T @ r @ s @ r @ g + q * (c_l * t.T @ r @ t + c_u * a.T @ r @ a)) / (c_u * (c_u - q))
-    # The formulas are the limit of large p, so repeat the spectrum until its K/p term is gone.
-    values, vectors = linalg.eigh(c)
-    large = st.Mixture(
-        np.pad(THREE.means @ vectors, ((0, 0), (0, 150 * 3999))),
-        np.tile(values, 4000),
-        priors=priors,
-    )
-    found = st.predict_centered(large, c_l=c_l, c_u=c_u, theta=linalg.eigvals(theta).real.max())
-    assert (found.xi, found.e**2 / 2) == pytest.approx((xi, np.trace(a.T @ r @ a + v)), rel=1e-5)
+    top = linalg.eigvals(theta).real.max()
+    found = st.predict_centered(THREE, c_l=c_l, c_u=c_u, theta=top, rule="sign")
+    assert (found.xi, found.e**2 / 2) == pytest.approx((xi, np.trace(a.T @ r @ a + v)), rel=1e-9)
     assert found.score_means == pytest.approx(a)
-    assert found.scores.covariance * found.e**2 == pytest.approx(v, rel=1e-5)
+    assert found.scores.covariance * found.e**2 == pytest.approx(v, rel=1e-9)
     assert found.accuracy == pytest.approx(accuracy, abs=5e-4)
     noise = np.random.default_rng(0).multivariate_normal(np.zeros(3), v, 400_000)
     counted = [np.bincount((row + noise).argmax(axis=1), minlength=3) / len(noise) for row in a]
@@ -110,7 +104,7 @@ def test_whitening_is_section_3_at_negative_xi():
     )
     assert found.accuracy == pytest.approx(0.797, abs=5e-4)
     assert st.predict_whitened(model, c_l=1, c_u=8, alpha=found.alpha).xi == pytest.approx(found.xi)
-    assert st.compare_methods(model, c_l=1, c_u=8).best == "whitened"
+    assert found.accuracy > st.predict_centered(model, c_l=1, c_u=8).accuracy + 0.04
 
 
 def test_whitening_stays_below_the_eigenvalue_that_centering_leaves():
@@ -147,5 +141,5 @@ def test_the_search_for_many_classes_finds_the_best():
 def test_many_classes_keep_three_digits_with_few_points(gap):
     classes, z = 30, np.linspace(-12, 25, 40001)
     right = np.trapezoid(stats.norm.pdf(z - gap) * special.ndtr(z) ** (classes - 1), z)
-    found = orthant.refined_log_mistakes(gap * np.eye(classes)[None], np.eye(classes)[None], 128)
+    found = orthant.refined_log_mistakes(gap * np.eye(classes)[None], np.eye(classes)[None])
     assert np.exp(found).sum(axis=-1) == pytest.approx(1 - right, abs=5e-4)

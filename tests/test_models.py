@@ -143,9 +143,7 @@ def test_a_concave_kernel_needs_equal_traces():
 
 def test_unequal_priors_gain_from_the_best_threshold():
     found = st.predict_centered(st.Mixture.isotropic(rho1=0.1), **SIZES)
-    assert (found.accuracy, found.accuracy_at_best_threshold) == pytest.approx(
-        (0.5935, 0.9109), abs=5e-5
-    )
+    assert (found.sign_accuracy, found.accuracy) == pytest.approx((0.5935, 0.9109), abs=5e-5)
 
 
 def test_the_far_tail_keeps_its_logarithm():
@@ -188,7 +186,7 @@ def test_strain_is_reported_only_where_there_is_some():
 
 def test_results_print_and_become_frames():
     found = st.compare_methods(DEFAULT, c_l=2, c_u=np.arange(20))
-    assert found.to_frame().pivot(index="c_u", columns="method", values="accuracy").shape == (20, 5)
+    assert found.to_frame().pivot(index="c_u", columns="method", values="accuracy").shape == (20, 7)
     assert "0.792892" in repr(found)
     assert "more rows" in found._repr_html_()
     assert "0.821754" in repr(st.predict_centered(DEFAULT, **SIZES))

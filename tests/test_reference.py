@@ -27,6 +27,7 @@ def rotation(p, seed):
 def test_reference_values(case, rotated):
     model = block_model(case["blocks"], case["rho1"], rotation(100, 0) if rotated else None)
     given = {"c_l": case["c_l"], "c_u": case["c_u"], "kernel": kernel_of(case["beta"])}
+    given["rule"] = "sign"
     at_e = st.predict_centered(model, e=case["e"], **given)
     found = {name: p.error for name, p in st.compare_methods(model, **given).predictions.items()}
     found |= {"centered_at_e": at_e.error, "centered_best": found["centered"]}
@@ -69,14 +70,16 @@ def test_random_models_match_the_oracle(seed):
         return found.log_error == pytest.approx(float(mp.log(expected)), abs=1e-8, rel=1e-12)
 
     xi = oracle.xi_e(e, c_l, c_u)
-    at_e = st.predict_centered(model, c_l=c_l, c_u=c_u, e=e)
+    at_e = st.predict_centered(model, c_l=c_l, c_u=c_u, e=e, rule="sign")
     assert same_error(at_e, oracle.error_at(xi, c_l, c_u))
     assert at_e.xi == pytest.approx(float(xi), **EXACT)
     assert at_e.theta == pytest.approx(float(oracle.sums(xi)[0]), **EXACT)
     assert at_e.alpha == pytest.approx(float(oracle.alpha(xi, c_u)), **EXACT)
-    assert same_error(st.predict_centered(model, c_l=c_l, c_u=c_u), oracle.best_error(c_l, c_u))
-    assert same_error(st.predict_laplacian(model, c_l=c_l), oracle.laplacian(c_l))
-    assert same_error(st.predict_spectral(model, c=c_u), oracle.spectral(c_u))
+    assert same_error(
+        st.predict_centered(model, c_l=c_l, c_u=c_u, rule="sign"), oracle.best_error(c_l, c_u)
+    )
+    assert same_error(st.predict_laplacian(model, c_l=c_l, rule="sign"), oracle.laplacian(c_l))
+    assert same_error(st.predict_spectral(model, c=c_u, rule="sign"), oracle.spectral(c_u))
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -39,9 +39,9 @@ def test_a_toy_method_is_known_everywhere(toy, cli):
     assert st.compare_methods(MODEL, c_l=1, c_u=2)["toy"].accuracy == pytest.approx(expected)
     run = st.simulate(MODEL, n_l=40, n_u=200, methods="toy", workers=2)["toy"]
     assert run.simulated == pytest.approx(expected, abs=0.01)
-    # The margin reaches Φ⁻¹(0.87) at 22.98 labels.
+    # The limit reaches 0.87 at 23 labels. The plan simulates, and is good to 0.3 points.
     answers = st.plan(MODEL, target=0.87, n_u=200, methods="toy")
-    assert answers["toy"]["n_l"] == pytest.approx(23, abs=2)
+    assert answers["toy"]["n_l"] == pytest.approx(23, abs=3)
     assert st.figures.plan_plot(MODEL, answers).panels[0].title == "toy"
 
     cli("accuracy --p 40 --mu-norm 1.5 --c-l 1 --c-u 1,2 --method toy --plot toy.csv")

@@ -10,8 +10,15 @@ from scipy import linalg
 
 import ssl_theory as st
 from oracle import block_model
+from ssl_theory import empirical as em
 
 DEFAULT = st.Mixture.isotropic()
+
+
+def solved(model, n_l, n_u, seed, kernel=None, solve=em.solve_centered, **setting):
+    sample = em.sample_mixture(model, n_l=n_l, n_u=n_u, rng=seed)
+    weights = em.kernel_graph(sample.data, kernel, tau=model.tau)
+    return solve(weights, sample.labelled, sample.labels, **setting), sample.classes
 
 
 @pytest.mark.parametrize("model", [DEFAULT, st.Mixture.toeplitz(0.1)])
@@ -36,16 +43,28 @@ def test_theorem_8_as_corrected_predicts_each_class_variance():
     run = st.simulate(model, c_l=1, c_u=2, e=0.5, methods=["centered"], trials=20, workers=1)
     found = run["centered"]
     assert found.score_deviations == pytest.approx(found.predicted_deviations, rel=0.04)
+    limit = st.predict_centered(model, c_l=1, c_u=2, e=0.5)
+    assert found.score_deviations == pytest.approx(limit.score_deviations, rel=0.04)
 
 
 def test_the_norm_coordinate_caps_xi():
     """Theorem 3 alone would say 0.82."""
     model, kernel = block_model([[200, 3, 3, 12]], 0.5), st.Kernel.gaussian(1)
-    run = st.simulate(
-        model, c_l=2, c_u=8, e=1, kernel=kernel, methods="centered", trials=8, workers=1
-    )
-    assert run["centered"].theory == pytest.approx(0.602, abs=1e-3)
-    assert run["centered"].simulated == pytest.approx(0.602, abs=0.03)
+    limit = st.predict_centered(model, c_l=2, c_u=8, e=1, kernel=kernel)
+    assert limit.accuracy == pytest.approx(0.602, abs=1e-3)
+    runs = [solved(model, 400, 1600, seed, kernel, e=1) for seed in range(8)]
+    assert np.mean([each.accuracy(truth) for each, truth in runs]) == pytest.approx(0.602, abs=0.03)
+
+
+def test_the_limit_s_scores_have_the_solvers_own_scale():
+    """Theorem 2's factor, and the α that a given e takes."""
+    runs = [solved(DEFAULT, 200, 500, seed, e=0.6) for seed in range(20)]
+    alpha = st.predict_centered(DEFAULT, c_l=2, c_u=5, e=0.6).alpha
+    assert np.mean([each.alpha for each, _ in runs]) == pytest.approx(alpha, rel=0.03)
+    runs = [solved(DEFAULT, 200, 500, seed, solve=em.solve_laplacian) for seed in range(20)]
+    gaps = [2 * each.scores[200:] @ (2 * truth[200:] - 1) / 500 for each, truth in runs]
+    gap = np.diff(st.predict_laplacian(DEFAULT, c_l=2).score_means)[0]
+    assert np.mean(gaps) * 100 * 7 / (2 * 0.25 * 2) == pytest.approx(gap, rel=0.06)
 
 
 def five_classes(covariance):
@@ -59,8 +78,8 @@ def test_five_classes_land_within_a_point():
         assert each.simulated == pytest.approx(each.theory, abs=0.01)
 
 
-def test_ten_tied_classes_need_the_finite_p_term():
-    """The limit alone says 0.801, three points too many."""
+def test_ten_tied_classes_fall_short_of_their_limit():
+    """The limit says 0.801, three points too many."""
     model = st.Mixture(3 * np.eye(10, 200), linalg.toeplitz(0.1 ** np.arange(200)))
     run = st.simulate(model, n_l=200, n_u=1000, methods=["centered"], trials=40, workers=1)
     assert run["centered"].simulated == pytest.approx(run["centered"].theory, abs=0.01)

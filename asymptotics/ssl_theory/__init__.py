@@ -8,6 +8,7 @@ from .errors import (
     DisconnectedError,
     InputError,
     OutsideTheoryError,
+    RefusedSettingError,
     SslTheoryError,
     TooLargeError,
     UnreachedWarning,
@@ -16,11 +17,20 @@ from .methods import METHODS, Method, Question, register, unregister
 from .methods.bayes import predict_bayes
 from .methods.centered import predict_centered
 from .methods.laplacian import predict_laplacian
+from .methods.quadratic import predict_quadratic
+from .methods.ridge import predict_ridge
 from .methods.spectral import predict_spectral
 from .methods.whitened import predict_whitened
 from .model.kernels import Kernel
 from .model.mixture import Mixture
-from .results.predictions import BayesPrediction, CenteredPrediction, Prediction, SpectralPrediction
+from .results.predictions import (
+    BayesPrediction,
+    CenteredPrediction,
+    Prediction,
+    QuadraticPrediction,
+    SpectralPrediction,
+)
+from .results.rules import DecisionRule
 from .results.scores import BinaryScores, MulticlassScores
 from .studies.comparison import compare_methods
 from .theory.bayes import unlabelled_data_ratio
@@ -72,6 +82,7 @@ __all__ = [
     "CenteredPrediction",
     "CenteredTheory",
     "ConvergenceError",
+    "DecisionRule",
     "DisconnectedError",
     "Estimate",
     "InputError",
@@ -81,7 +92,9 @@ __all__ = [
     "MulticlassScores",
     "OutsideTheoryError",
     "Prediction",
+    "QuadraticPrediction",
     "Question",
+    "RefusedSettingError",
     "SpectralPrediction",
     "SslTheoryError",
     "TooLargeError",
@@ -100,6 +113,8 @@ __all__ = [
     "predict_bayes",
     "predict_centered",
     "predict_laplacian",
+    "predict_quadratic",
+    "predict_ridge",
     "predict_spectral",
     "predict_whitened",
     "read_array",

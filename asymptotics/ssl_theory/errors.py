@@ -17,6 +17,10 @@ class TooLargeError(InputError):
     """The job would pass a size limit, or not fit in memory."""
 
 
+class RefusedSettingError(InputError):
+    """A hyperparameter lies inside the spectrum of the sample at hand."""
+
+
 class DisconnectedError(InputError):
     """Part of a graph has no label, so the values there are not determined."""
 

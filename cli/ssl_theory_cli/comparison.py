@@ -1,86 +1,108 @@
 """A comparison of methods, laid out for a reader."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
-from ssl_theory import METHODS
+from ssl_theory import METHODS, Mixture
 from ssl_theory.results.tables import Row, iter_rows
 from ssl_theory.studies.comparison import Comparison
 
-from .models import Setting
-from .render import small_number
+from .render import only_guesses, setting_text, small_number
 
 _MOST_CLASSES_SHOWN = 12
 
 
-def _decimals(comparison: Comparison) -> int:
-    return min(each.scores.digits for each in comparison.predictions.values())
+def is_lopsided(model: Mixture) -> bool:
+    """Whether the sign rule is a poor one."""
+    return bool(np.ptp(model.priors) > 0 or not model.shared_covariance)
 
 
-def point_table(comparison: Comparison, setting: Setting) -> Iterator[Row]:
-    """One row a method."""
-    model, digits = setting.model, _decimals(comparison)
-    lopsided = model.n_classes == 2 and (np.ptp(model.priors) > 0 or not model.shared_covariance)
-    for row in comparison.iter_rows():
-        shown = {"method": row["method"], "accuracy": f"{row['accuracy']:.{digits}f}"}
-        shown["error"] = small_number(row["error"], row["log10_error"], digits)
-        if lopsided:
-            shown["best_threshold_accuracy"] = f"{row['accuracy_at_best_threshold']:.{digits}f}"
-        yield shown | {key: row[key] for key in ("e", "theta", "alpha")}
+def point_table(comparison: Comparison) -> Iterator[Row]:
+    """One row a method, but none that only repeats another."""
+    rows = [row for row in comparison.iter_rows() if row["method"] not in comparison.repeats]
+    for row in rows:
+        shown = {"method": row["method"], "accuracy": f"{row['accuracy']:.4f}"}
+        shown["error"] = small_number(row["error"], row["log10_error"], 4)
+        shares = {"spread": "spread", "limit": "limit"} if "n_l" in row else {}
+        if is_lopsided(comparison.question.model):
+            shares |= {"balanced": "balanced_accuracy"}
+            shares |= {"sign_rule": "sign_accuracy"} if row["rule"] == "best" else {}
+        shown |= {
+            name: "-" if np.isnan(row[key]) else f"{row[key]:.4f}" for name, key in shares.items()
+        }
+        if "n_l" in row and any(each["basis"] != "formula" for each in rows):
+            shown["basis"] = row["basis"]
+        yield shown | {"setting": setting_text(row, is_lopsided(comparison.question.model))}
 
 
-def sweep_table(
-    comparison: Comparison, setting: Setting, grid: dict[str, np.ndarray]
-) -> Iterator[Row]:
+def sweep_table(comparison: Comparison, grid: dict[str, np.ndarray]) -> Iterator[Row]:
     """One row a point, with a column of accuracies for each method."""
-    found: dict[str, Any] = comparison.predictions
-    columns = grid | {name: prediction.accuracy for name, prediction in found.items()}
+    found = {k: at for k, at in comparison.predictions.items() if k not in comparison.repeats}
+    columns: Row = grid | {name: at.accuracy for name, at in found.items()}
     columns |= {
-        f"{name}_alpha": each.alpha
-        for name, each in found.items()
-        if each.settings["alpha"] is not None
+        f"{name}_alpha": at.settings["alpha"]
+        for name, at in found.items()
+        if "alpha" in at.settings
     }
-    digits = min(_decimals(comparison), 6)
-    for row in iter_rows(columns | {"best": comparison.best}):
-        yield row | {name: f"{row[name]:.{digits}f}" for name in found}
+    limits = {name: at.basis == "limit" for name, at in found.items() if at.at_size}
+    marks = iter_rows(columns | limits)
+    for row, mark in zip(iter_rows(columns | {"best": comparison.best}), marks, strict=True):
+        yield row | {name: f"{row[name]:.4f}" + " (limit)" * (mark[name] is True) for name in found}
 
 
 def confusion_table(comparison: Comparison) -> list[Row]:
     """The best method's confusion matrix, if it is small enough to read."""
-    matrix = comparison[np.ravel(comparison.best)[0]].confusion.squeeze()
-    if not 2 < len(matrix) <= _MOST_CLASSES_SHOWN:
+    best = np.ravel(np.array(comparison.best))[0]
+    if best is None or not 2 < comparison.question.model.n_classes <= _MOST_CLASSES_SHOWN:
         return []
     return [
         {"true \\ called": k} | {str(j): f"{share:.3f}" for j, share in enumerate(row, start=1)}
-        for k, row in enumerate(matrix, start=1)
+        for k, row in enumerate(comparison[best].confusion.squeeze(), start=1)
     ]
 
 
-def advice(comparison: Comparison, tuned: bool) -> Iterator[str]:
-    """What to run at a single point, and with which α."""
-    found: dict[str, Any] = comparison.predictions
-    best = np.ravel(comparison.best)[0]
-    if len(found) > 1:
-        alpha = found[best].settings["alpha"]
-        how = "" if alpha is None else f", with alpha = {alpha.item():.6g}"
-        chance = found[best].accuracy.item() == 0.5
-        yield "No method does better than chance." if chance else f"Best method: {best}{how}."
-    centered = next((found[name] for name in found if METHODS[name].settings), None)
-    if centered is None:
+def answer(comparison: Comparison) -> Iterator[str]:
+    """What to run at a single point, and whether the unlabelled data are worth having."""
+    best = np.ravel(np.array(comparison.best))[0]
+    if best is None:
+        yield "No method is recommended: at this size some have only a limit, which is no guide."
         return
-    c_l, c_u = (centered.sizes[name].item() for name in ("c_l", "c_u"))
-    if c_l == 0 or c_u == 0:
-        if c_u:
-            yield "Without labels, the centered method is spectral clustering at every e."
-    elif centered.e.item() == 0 and not tuned:
-        yield (
-            "Unlabelled data cannot help the centered method on this model: its best choice is "
-            "e -> 0 (alpha = inf), which ignores them."
-        )
-    elif centered.xi.item() > 0.9 * centered.xi_sup.item():
-        yield (
-            "The centered alpha is so near lambda_max that a sample's own may exceed it; "
-            f"give the solver e = {centered.e.item():.6g} instead."
-        )
+    (row,) = comparison[best].to_rows()
+    lead = f"Best method: {best}," if len(comparison.predictions) > 1 else f"Method: {best},"
+    where = "on average at this size" if "n_l" in row else "in the limit"
+    if only_guesses(row):
+        subject = "No method does" if len(comparison.predictions) > 1 else "It does no"
+        share = row["largest_share"]
+        yield f"{subject} better than always calling the largest class, which gives {share:.4f}."
+        return
+    yield f"{lead} with accuracy {row['accuracy']:.4f} {where}."
+    if np.ptp(comparison.question.model.priors) > 0:
+        yield f"Always calling the largest class gives {row['largest_share']:.4f}."
+    if row["c_u"] and len(comparison.predictions) > 1 and not METHODS[best].is_bound:
+        gain = 100 * np.asarray(comparison.unlabelled_gain).item()
+        if gain >= (0.3 if "n_l" in row else 0.05):
+            yield f"Unlabelled data add {gain:.1f} points to the best method that ignores them."
+        else:
+            alone = np.ravel(np.array(comparison.labels_alone.best))[0]
+            yield f"Unlabelled data do not help: {alone or 'a method'} does as well without them."
+
+
+def remarks(comparison: Comparison) -> Iterator[str]:
+    """How to read the table."""
+    for first in dict.fromkeys(comparison.repeats.values()):
+        names = [name for name, same in comparison.repeats.items() if same == first]
+        yield f"As accurate as {first}: {', '.join(names)}."
+    if comparison.question.sizes.counted:
+        yield "spread is the deviation of single runs, and limit the accuracy as p grows."
+    else:
+        yield "Give --n-l and --n-u for the accuracy at a size, with settings that are safe there."
+
+
+def unsafe_settings(comparison: Comparison) -> Iterator[str]:
+    for name, at in comparison.predictions.items():
+        if at.at_size and not at.at_size.is_safe.all():
+            yield (
+                f"More than 1% of samples refuse the setting given to {name}, and its accuracy is "
+                "that of the others. Leave the setting out for the best safe one."
+            )

@@ -161,4 +161,4 @@ def _kernel(text: str | None) -> Kernel:
 
 def take_sizes(options: dict[str, Any]) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     """Remove the size and tuning options; return their values, and those shaped into a grid."""
-    return grid(take(options, "c_l", "n_l", "c_u", "n_u", "e", "theta", "alpha"))
+    return grid(take(options, "c_l", "n_l", "c_u", "n_u", "e", "theta", "alpha", "a", "b"))

@@ -36,6 +36,17 @@ tuning = _together(
     click.option("--theta", type=NUMBERS, help="Or at this theta, from 0 to below 1."),
     click.option("--alpha", type=SweepType(infinite=True), help="Or at this alpha."),
 )
+weights = _together(
+    click.option("--a", type=NUMBERS, help="Run ridge and quadratic at this weight on the labels."),
+    click.option("--b", type=NUMBERS, help="And quadratic at this weight on the other points."),
+)
+rule = click.option(
+    "--rule",
+    type=click.Choice(["best", "sign"]),
+    default="best",
+    show_default=True,
+    help="The decision rule: the one that respects the priors, or the paper's.",
+)
 priors = click.option("--priors", type=NUMBERS, help="Shares of all classes, such as 0.2,0.3,0.5.")
 model = _together(
     click.option("--p", type=int, help="Dimension. [default: 100, or that of the files]"),
@@ -120,6 +131,7 @@ columns = _together(
 )
 
 SWEEP_HELP = (
+    "Ratios ask for the limit, and counts for that size. "
     "Sizes take a number, a list 1,2,4, or a range START:STOP:COUNT such as 0:10:101 "
     "(add :log for even ratios). Several lists give every combination."
 )

@@ -16,8 +16,8 @@ _MOST_POINTS = 10**4
 
 def precise_rows(setting: Setting, options: dict[str, Any], digits: int) -> Iterator[Row]:
     """One row of decimal strings for each pair of sizes."""
-    for name in ("e", "theta", "alpha", "plot"):
-        if options[name] is not None:
+    for name in ("e", "theta", "alpha", "a", "b", "plot"):
+        if options.get(name) is not None:
             raise InputError(
                 f"`digits` is for the best e, in figures; it does not go with `{name}`."
             )

@@ -10,12 +10,13 @@ from typing import Any
 
 import click
 
-from ssl_theory import METHODS, InputError
+from ssl_theory import InputError
 from ssl_theory.results.tables import Row, format_table, write_csv, write_json
 
 from .options import take
+from .progress import progress_bar
 
-EXTENSION = "this project's extension, not a theorem of the paper"
+EXTENSION = "this project's extension of the paper"
 
 
 def say(*paragraphs: str, err: bool = False) -> None:
@@ -75,10 +76,32 @@ def small_number(value: float, log10: float, digits: int) -> str:
     return f"{10 ** (log10 % 1):.3f}e{math.floor(log10)}"
 
 
-def extension_notes(methods: Iterable[str], classes: int) -> list[str]:
-    if classes > 2:
-        return [f"Predictions for more than two classes are {EXTENSION}."]
-    names = [name for name in dict.fromkeys(methods) if METHODS[name].is_extension]
+def only_guesses(row: Row) -> bool:
+    """Whether the best rule does no better than to call every point the largest class."""
+    return row["rule"] == "best" and abs(row["accuracy"] - row["largest_share"]) < 1e-9
+
+
+def setting_text(row: Row, with_rule: bool) -> str:
+    """The hyperparameters to run with, and the rule's threshold or offsets."""
+    if with_rule and only_guesses(row):
+        return "always the largest class"
+    parts = [f"{key} = {row[key]:.6g}" for key in ("alpha", "a", "b") if row.get(key) is not None]
+    if row.get("alpha") is not None and math.isinf(row["alpha"]):
+        parts[0] += " (labels alone)"
+    elif row.get("e") is not None and "n_l" not in row and row["theta"] > 0:
+        parts[0] += f" or e = {row['e']:.4g}"
+    offsets = [
+        value for key, value in row.items() if key.startswith("offset_") and value is not None
+    ]
+    if with_rule and row["rule"] == "best" and row.get("threshold") is not None:
+        parts.append(f"threshold = {row['threshold']:.3g}")
+    elif with_rule and row["rule"] == "best" and 0 < len(offsets) <= 5:
+        parts.append("offsets = " + " ".join(f"{value - max(offsets):.3g}" for value in offsets))
+    return ", ".join(parts) or "-"
+
+
+def extension_notes(rows: Iterable[Row]) -> list[str]:
+    names = dict.fromkeys(row["method"] for row in rows if row["extension"])
     return [f"The theory of {', '.join(names)} is {EXTENSION}."] if names else []
 
 
@@ -113,21 +136,11 @@ def save(plot: Any, *paths: str) -> None:
 @contextmanager
 def trial_options(options: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """Remove the trial options; yield them as arguments, with a progress bar and any cluster."""
-    from tqdm import tqdm
-
     arguments, address = take(options, "trials", "rng", "workers"), options.pop("dask")
     with ExitStack() as stack:
         if address is not None:
             _connect(address, stack)
-        # In a log file, a line every ten seconds is enough.
-        pace = 0.2 if sys.stderr.isatty() else 10
-        bar = stack.enter_context(tqdm(unit="trial", delay=2, mininterval=pace, leave=False))
-
-        def progress(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        yield arguments | {"progress": progress}
+        yield arguments | {"progress": stack.enter_context(progress_bar("trial"))}
 
 
 def _connect(address: str, stack: ExitStack) -> None:

@@ -10,6 +10,8 @@ Array: TypeAlias = NDArray[Any]
 Values: TypeAlias = float | Array
 """A float for scalar arguments, and otherwise an array of their broadcast shape."""
 Seed: TypeAlias = int | np.random.SeedSequence | np.random.Generator | None
+Progress: TypeAlias = Callable[[int, int], None] | None
+"""Called with the number of steps done and their total."""
 
 EPS = float(np.finfo(float).eps)
 
@@ -33,3 +35,18 @@ def in_blocks(function: Callable[..., Array], size: int, *arrays: Array) -> Arra
         return function(*arrays)
     starts = range(0, len(arrays[0]), size)
     return np.concatenate([function(*(a[i : i + size] for a in arrays)) for i in starts])
+
+
+def matrix_root(covariance: Array) -> Array:
+    """Lower triangular L with LLᵀ = covariance, for a stack. It varies smoothly with its input."""
+    if covariance.shape[-1] == 1:
+        return np.sqrt(np.maximum(covariance, 0))
+    size = np.abs(np.diagonal(covariance, axis1=-2, axis2=-1)).sum(axis=-1)[..., None, None]
+    lift = (1e-13 * size + 1e-300) * np.eye(covariance.shape[-1])
+    try:
+        return np.linalg.cholesky(covariance + lift)
+    except np.linalg.LinAlgError:  # a difference of large terms left an eigenvalue below zero
+        values, vectors = np.linalg.eigh(covariance + lift)
+        return np.asarray(
+            np.linalg.qr((vectors * np.sqrt(np.abs(values))[..., None, :]).mT, "r")
+        ).mT

@@ -31,11 +31,13 @@ def real_array(name: str, value: Any, *, infinite: bool = False) -> Array:
     return array
 
 
-def require(name: str, values: Any, valid: Any, rule: str) -> None:
+def require(
+    name: str, values: Any, valid: Any, rule: str, error: type[InputError] = InputError
+) -> None:
     """Refuse the first of `values` at which `valid` is false."""
     if not np.all(valid):
         bad = np.broadcast_to(values, np.shape(valid))[~np.asarray(valid)][0]
-        raise InputError(f"`{name}` must {rule}; got {bad:.12g}.")
+        raise error(f"`{name}` must {rule}; got {bad:.12g}.")
 
 
 def number(name: str, value: Any) -> float:
@@ -121,12 +123,12 @@ def broadcast(**arrays: Array) -> tuple[Array, ...]:
     return tuple(result)
 
 
-def require_points(points: int, limit: int = MAX_POINTS) -> None:
+def require_points(
+    points: int, limit: int = MAX_POINTS, remedy: str = "Split it or thin it."
+) -> None:
     """Refuse a sweep that is too long."""
     if points > limit:
-        raise TooLargeError(
-            f"The sweep has {points:,} points and the limit is {limit:,}; split it or thin it."
-        )
+        raise TooLargeError(f"The sweep has {points:,} points and the limit is {limit:,}. {remedy}")
 
 
 def memory_limit() -> float:

@@ -1,10 +1,13 @@
 """Class labels in the user's own values."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import linalg
 
 from ..errors import InputError
-from .arrays import Array
+from .arrays import Array, frozen
 
 
 def is_missing(labels: Array) -> Array:
@@ -51,3 +54,14 @@ def checked_indices(labelled: ArrayLike, n: int) -> Array:
     if times.max() > 1:
         raise InputError(f"`labelled` lists node {distinct[times.argmax()]} more than once.")
     return index
+
+
+@cache
+def contrasts(classes: int) -> Array:
+    """K − 1 orthogonal rows that span the centered one-hot targets; for two classes, ∓1."""
+    return frozen(-np.sqrt(2) * linalg.helmert(classes))
+
+
+def score_basis(classes: int) -> Array:
+    """From contrasts to scores: one for two classes, and otherwise one a class."""
+    return np.ones((1, 1)) if classes == 2 else contrasts(classes) / 2

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._internal import checks as check
-from .._internal.arrays import Array, Seed
-from ..empirical.trials import MAX_TRIALS, Progress, run_trials, summarise
+from .._internal.arrays import Array, Progress, Seed
+from ..empirical.trials import MAX_TRIALS, run_trials, summarise
 from ..errors import DisconnectedError
 from ..results.tables import Row, Table
 from .connectivity import checked_n, connection_probability, connection_radius

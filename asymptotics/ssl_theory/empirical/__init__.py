@@ -3,7 +3,8 @@
 from .centered import solve_centered
 from .graphs import block_model, kernel_graph, knn_graph
 from .laplacian import solve_eigenvector, solve_iterated_laplacian, solve_laplacian
-from .linear import solve_message_passing, solve_whitened
+from .linear import solve_quadratic, solve_ridge, solve_whitened
+from .passing import solve_message_passing
 from .problem import Solution
 from .sampling import DataSource, Sample, sample_mixture
 from .spectral import solve_spectral
@@ -21,6 +22,8 @@ __all__ = [
     "solve_iterated_laplacian",
     "solve_laplacian",
     "solve_message_passing",
+    "solve_quadratic",
+    "solve_ridge",
     "solve_spectral",
     "solve_whitened",
 ]

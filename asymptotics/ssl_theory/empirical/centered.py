@@ -8,7 +8,7 @@ from scipy import linalg, optimize
 
 from .._internal import checks as check
 from .._internal.arrays import Array, plain
-from ..errors import ConvergenceError, InputError
+from ..errors import ConvergenceError, RefusedSettingError
 from .graphs import Weights
 from .lanczos import Operator, ShiftedSolver, multiply, top_eigenpairs
 from .problem import Problem, Solution, checked_weights
@@ -98,7 +98,7 @@ def _above_top(top: float, name: str, values: Array) -> Array:
         alphas = values if name == "alpha" else top + (values - 1) * abs(top)
     bound = f"lambda_max(W_uu centered) = {top:.10g}"
     rule = f"exceed {bound}, or give `e`" if name == "alpha" else f"put alpha above {bound}"
-    check.require(name, values, alphas > top + 1e-12 * abs(top), rule)
+    check.require(name, values, alphas > top + 1e-12 * abs(top), rule, RefusedSettingError)
     return alphas
 
 
@@ -131,7 +131,7 @@ def _match_norm(
             log_gap = optimize.brentq(excess, np.log(gap), np.log(farthest), args=(solver,))
             return solver, top + np.exp(log_gap)
         gap /= 100
-    raise InputError(
+    raise RefusedSettingError(
         f"No alpha above lambda_max(W_uu centered) = {top:.10g} gives scores as large as `e`. "
         "Use a smaller `e`; its limit is solve_spectral."
     )

@@ -1,14 +1,13 @@
-"""The two methods that work on the data themselves: whitening and message passing."""
+"""Methods that are linear in the data: whitening, ridge and the quadratic family."""
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import linalg
 
 from .._internal import checks as check
-from .._internal.arrays import EPS, plain
-from ..errors import ConvergenceError, OutsideTheoryError
+from .._internal.arrays import EPS, Array, plain
+from ..errors import RefusedSettingError
 from .problem import Problem, Solution
-
-_MAX_SWEEPS = 5000
 
 
 def solve_whitened(
@@ -31,7 +30,8 @@ def solve_whitened(
     seen = values > len(values) * EPS * values[-1]
     bound = values[0] if seen.all() and not tall else 0.0
     rule = f"lie below lambda_min(W_uu centered) = {bound:.10g}"
-    check.require("alpha", alphas, alphas <= bound if bound == 0 else alphas < bound, rule)
+    below = alphas <= bound if bound == 0 else alphas < bound
+    check.require("alpha", alphas, below, rule, RefusedSettingError)
 
     shifts = alphas[..., None, None]
     gains = np.where(np.isinf(shifts), 1.0, 1 / (values[seen] - shifts))
@@ -42,34 +42,77 @@ def solve_whitened(
     return problem.solution(columns, plain(alphas))
 
 
-def solve_message_passing(
-    data: ArrayLike, labelled: ArrayLike, labels: ArrayLike, *, snr: float
+def solve_quadratic(
+    data: ArrayLike, labelled: ArrayLike, labels: ArrayLike, *, a: ArrayLike, b: ArrayLike
 ) -> Solution:
-    """Approximate message passing, which reaches the Bayes bound of eq. 59.
+    """Scores Xw with w = (I − aX_lᵀX_l/p − bX_uᵀX_u/p)⁻¹X_lᵀF/p, on centered data.
 
-    The data must be ±μ plus noise of variance 1, with equal priors and `snr` = ‖μ‖². A score is
-    half the log-odds of the second class.
+    Parameters
+    ----------
+    data : array_like, shape (n, p)
+    labelled : array_like of int
+        The rows whose class is known.
+    labels : array_like
+        Their classes, as any values.
+    a, b : array_like
+        The weights of the labelled and of the unlabelled rows; they broadcast. Negative ones
+        damp the directions of high variance, and positive ones amplify them.
+
+    Returns
+    -------
+    Solution
+
+    Raises
+    ------
+    RefusedSettingError
+        If a positive weight is so large that the matrix is not positive definite.
     """
-    points, snr = check.matrix("data", data), check.number("snr", snr)
-    check.require("snr", snr, snr >= 0, "be 0 or more")
+    points = check.matrix("data", data)
+    weights = np.stack(check.broadcast(a=check.real_array("a", a), b=check.real_array("b", b)), -1)
     problem = Problem(len(points), labelled, labels)
-    if len(problem.classes) != 2:
-        raise OutsideTheoryError("Message passing is defined for two classes only.")
-    p, signs = points.shape[1], 2.0 * problem.codes - 1
-    mean, beliefs = np.zeros(p), np.zeros(len(points))
-    beliefs[problem.labelled] = signs
-    for sweep in range(_MAX_SWEEPS):
-        gain = snr / (p + snr * (beliefs @ beliefs))
-        # Damping keeps the fixed points, and stops small samples from oscillating about them.
-        damping = 0.0 if sweep < 30 else 0.5
-        update = gain * (beliefs @ points - (len(points) - beliefs @ beliefs) * mean)
-        mean = damping * mean + (1 - damping) * update
-        fields = points @ mean - p * gain * beliefs
-        change = (np.tanh(fields) - beliefs) * problem.free
-        beliefs += (1 - damping) * change
-        if np.abs(change).max() < 1e-6:
-            return problem.solution(fields[None])
-    raise ConvergenceError(
-        "Message passing did not settle. It needs centered data with noise of variance 1, "
-        "and enough of them."
+    points = (points - points.mean(axis=0)) / np.sqrt(points.shape[1])
+    known, rest = (
+        points[problem.labelled],
+        points[problem.free > 0] if weights[..., 1].any() else None,
     )
+    used = known if rest is None else points
+    check.require_memory(5.0 * min(used.shape) ** 2 + used.size, "This solve", "Use fewer rows.")
+    if len(used) < used.shape[1]:  # w lies in the span of those rows
+        axes = linalg.qr(used.T, mode="economic")[0]
+        points, known, rest = points @ axes, known @ axes, None if rest is None else rest @ axes
+    grams = known.T @ known, 0.0 if rest is None else rest.T @ rest
+    direction, identity = (problem.targets @ points).T, np.eye(points.shape[1])
+
+    def scores(a: float, b: float) -> Array:
+        try:
+            lower = np.linalg.cholesky(identity - a * grams[0] - b * grams[1])
+        except np.linalg.LinAlgError:
+            raise RefusedSettingError(
+                f"At `a` = {a:.6g} and `b` = {b:.6g} the matrix is not positive definite on these "
+                "data. Move the weights toward 0."
+            ) from None
+        return (points @ linalg.cho_solve((lower, True), direction, check_finite=False)).T
+
+    columns = [scores(*pair) for pair in weights.reshape(-1, 2)]
+    return problem.solution(np.reshape(columns, weights.shape[:-1] + problem.targets.shape))
+
+
+def solve_ridge(
+    data: ArrayLike, labelled: ArrayLike, labels: ArrayLike, *, a: ArrayLike
+) -> Solution:
+    """Least squares on the labelled rows alone, with the penalty −p‖w‖²/a.
+
+    Parameters
+    ----------
+    data, labelled, labels
+        As in `solve_quadratic`, of which this is the case b = 0.
+    a : array_like
+        At most 0. At 0 the direction is the difference of the class means.
+
+    Returns
+    -------
+    Solution
+    """
+    values = check.real_array("a", a)
+    check.require("a", values, values <= 0, "be 0 or less for ridge")
+    return solve_quadratic(data, labelled, labels, a=values, b=0)

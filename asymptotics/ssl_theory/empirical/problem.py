@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import linalg, sparse
+from scipy import sparse
 from scipy.linalg import blas
 from scipy.sparse import csgraph
 
 from .._internal.arrays import Array, Values, plain
-from .._internal.labels import checked_indices, encode
+from .._internal.labels import checked_indices, contrasts, encode, score_basis
 from ..errors import InputError, UnreachedWarning
+from ..results.rules import DecisionRule
 from ..results.tables import Row, Tabular, rows_of
 from .graphs import Weights
 
@@ -73,11 +74,50 @@ class Solution(Tabular):
     labels: Array
     unreached: Array = field(default_factory=lambda: np.empty(0, dtype=int))
     alpha: Values | None = None  # for the centered and whitened methods
+    rule: DecisionRule | None = None
+
+    def with_rule(self, rule: DecisionRule) -> "Solution":
+        """The same scores, classed by another rule.
+
+        Parameters
+        ----------
+        rule : DecisionRule
+            The `rule` of a prediction at one size, whose classes are in the order of `classes`.
+
+        Returns
+        -------
+        Solution
+        """
+        if not isinstance(rule, DecisionRule) or rule.offsets.shape != self.classes.shape:
+            raise InputError(
+                f"`rule` must be the .rule of a prediction for {len(self.classes)} classes at one "
+                "size."
+            )
+        return replace(self, rule=rule)
+
+    @property
+    def score_rows(self) -> Array:
+        """The scores with the nodes along the last axis, and one row for two classes."""
+        return self.scores[..., None, :] if len(self.classes) == 2 else self.scores.mT
+
+    @property
+    def _shares(self) -> Array:
+        """Weights that average over the nodes whose class is sought."""
+        shares = np.ones(self.score_rows.shape[-1])
+        shares[self.labelled] = shares[self.unreached] = 0
+        return shares / max(shares.sum(), 1)
+
+    @property
+    def mean_square(self) -> Values:
+        """e²: the mean square of the unlabelled scores, doubled for more than two classes."""
+        squares = (self.score_rows**2 @ self._shares).sum(axis=-1)
+        return plain(squares / (score_basis(len(self.classes))[0] ** 2).sum())
 
     @cached_property
     def predictions(self) -> Array:
-        codes = (self.scores > 0).astype(int) if len(self.classes) == 2 else self.scores.argmax(-1)
-        predictions = self.classes[codes]
+        """Each node's class, under the sign rule unless `with_rule` gave another."""
+        rule = self.rule or DecisionRule.sign(len(self.classes))
+        predictions = self.classes[rule.classify(rule.rescaled(self.score_rows, self._shares))]
         predictions[..., self.labelled] = self.labels
         return predictions
 
@@ -132,7 +172,7 @@ class Problem:
             )
         # Centered one-hot targets span K − 1 directions, so only those are solved for. With
         # this scale two classes get the targets ∓1, and the mean square of the scores is e².
-        self.contrasts = -np.sqrt(2) * linalg.helmert(len(self.classes))
+        self.contrasts = contrasts(len(self.classes))
         targets = self.contrasts[:, self.codes]
         self.targets = np.zeros((len(targets), n))
         self.targets[:, self.labelled] = targets - targets.mean(axis=1, keepdims=True)
@@ -143,6 +183,6 @@ class Problem:
         """From solved columns of shape (..., K − 1, n)."""
         columns[..., self.labelled] = self.targets[:, self.labelled]
         two = len(self.classes) == 2
-        scores = columns[..., 0, :] if two else columns.mT @ (self.contrasts / 2)
+        scores = columns[..., 0, :] if two else columns.mT @ score_basis(len(self.classes))
         labels = self.classes[self.codes]
         return Solution(scores, self.classes, self.labelled, labels, self.unreached, alpha)

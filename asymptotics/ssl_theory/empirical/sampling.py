@@ -19,15 +19,27 @@ class Sample:
 
     data: Array
     classes: Array
-    n_l: int
+    labels: Array
+
+    @property
+    def n_l(self) -> int:
+        return len(self.labels)
 
     @property
     def labelled(self) -> Array:
         return np.arange(self.n_l)
 
-    @property
-    def labels(self) -> Array:
-        return self.classes[: self.n_l]
+
+def _noisy(labels: Array, chance: float, rng: np.random.Generator) -> Array:
+    """Labels that are wrong with this chance, drawn again until every class has one."""
+    classes = labels.max() + 1
+    for _ in range(1000 if chance else 0):
+        shifts = rng.integers(1, classes, len(labels)) * (rng.random(len(labels)) < chance)
+        if len(np.unique(given := (labels + shifts) % classes)) == classes:
+            return given
+    if chance:
+        raise InputError("With this `label_noise`, `n_l` is too small to give every class a label.")
+    return labels
 
 
 def _classes(n_l: int, n_u: int, priors: Array) -> Array:
@@ -41,7 +53,8 @@ def _classes(n_l: int, n_u: int, priors: Array) -> Array:
 class ModelSource:
     """Draws from a mixture, with class sizes in proportion to the priors."""
 
-    def __init__(self, model: Mixture) -> None:
+    def __init__(self, model: Mixture, label_noise: float = 0.0) -> None:
+        self.label_noise = label_noise
         self.means, self.priors, self.p = model.means, model.priors, model.p
         self.factors = [_factor(covariance) for covariance in model.distinct_covariances]
 
@@ -53,7 +66,7 @@ class ModelSource:
             rows = classes == k if len(self.factors) > 1 else slice(None)
             data[rows] = data[rows] @ factor if factor.ndim == 2 else data[rows] * factor
         data += self.means[classes]
-        return Sample(data, classes, n_l)
+        return Sample(data, classes, _noisy(classes[:n_l], self.label_noise, rng))
 
 
 class DataSource:
@@ -89,7 +102,7 @@ class DataSource:
         if self.noise:
             data += self.noise * rng.standard_normal(data.shape)
         classes = np.repeat(np.tile(np.arange(len(sizes)), 2), np.concatenate([sizes, extra]))
-        return Sample(data, classes, n_l)
+        return Sample(data, classes, classes[:n_l])
 
 
 def sample_mixture(model: Mixture, *, n_l: int, n_u: int, rng: Seed = None) -> Sample:

@@ -7,16 +7,14 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from .._internal import checks as check
-from .._internal.arrays import Array, Seed
+from .._internal.arrays import Array, Progress, Seed
 from ..errors import UnreachedWarning
 
-Progress: TypeAlias = Callable[[int, int], None] | None
-"""Called with the number of trials done and their total."""
 T = TypeVar("T")
 
 MAX_TRIALS = 10**6

@@ -9,18 +9,17 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from .._internal import checks as check
-from .._internal.arrays import Array, Seed
+from .._internal.arrays import Array, Progress, Seed
 from ..empirical.sampling import DataSource
-from ..empirical.trials import Progress
 from ..errors import InputError
 from ..files.dataset import Dataset, as_dataset
-from ..methods.centered import predict_centered
 from ..methods.laplacian import LAPLACIAN
-from ..methods.record import Method, Question
+from ..methods.question import Question
+from ..methods.record import Method
 from ..methods.registry import METHODS, for_each_method
+from ..methods.ridge import RIDGE
 from ..model.kernels import Kernel
 from ..model.mixture import MAX_CLASSES, Mixture, checked_priors
-from ..results.predictions import Prediction
 from ..results.tables import Row, Table, Tabular, rows_of
 from ..studies.simulation import Simulation, simulate
 from ..theory.concentration import strain_notes
@@ -76,22 +75,27 @@ class Estimate(Tabular):
         def predict(method: Method, model: Mixture) -> Any:
             return method.answer(Question.of(model, None, None, labels, points))
 
-        baseline = predict(LAPLACIAN, model).accuracy
+        baseline = np.maximum(*(predict(each, model).accuracy for each in (LAPLACIAN, RIDGE)))
 
         def rows(method: Method) -> list[Row]:
             at = predict(method, model)
-            if "theta" in method.settings:
-                at = self._with_margin(at)
-            scatter = np.std([_level(predict(method, d)) for d in self.draws], 0, ddof=1)
+            scatter = np.std(
+                [
+                    _level(method.limit(Question.of(d, None, None, labels, points)))
+                    for d in self.draws
+                ],
+                0,
+                ddof=1,
+            )
             reach = special.stdtrit(len(self.draws) - 1, 0.95) * scatter
             low, high = (special.ndtr(np.sinh(_level(at) + side * reach)) for side in (-1, 1))
             columns = {"method": method.name, "n_l": labels, "n_u": points, "accuracy": at.accuracy}
             columns["low"] = np.clip(low, 1 / model.n_classes, at.accuracy)
             columns["high"] = np.maximum(high, at.accuracy)
-            columns |= {name: at.settings[name] for name in ("alpha", "e")}
+            columns |= {name: at.settings.get(name) for name in ("alpha", "e")}
             columns["beta"] = self.beta if method.graph == "dense" else None
             gain = np.round(at.accuracy - baseline, 12) + 0.0
-            if method.uses_unlabelled and at.settings["alpha"] is None:
+            if method.uses_unlabelled and method.needs_unlabelled:
                 gain = None  # it cannot be tuned to ignore them
             columns["unlabelled_gain"] = gain
             columns["unlabelled_helps"] = None if gain is None else gain >= _WORTHWHILE
@@ -106,22 +110,6 @@ class Estimate(Tabular):
             )
         notes += [*self.dataset.notes, *strain_notes(model)]
         return Table([row for part in results.values() for row in part], tuple(notes))
-
-    def _with_margin(self, best: Any) -> Prediction:
-        """Back α away from λ_max, by two deviations if that costs under half a point.
-
-        λ_max is only estimated, and varies from sample to sample; the solver refuses α below it.
-        """
-        sizes: dict[str, Any] = {name: ratio[..., None] for name, ratio in best.sizes.items()}
-        theta = np.multiply.outer(best.theta, 1 - 0.04 * np.arange(8))
-        steps = predict_centered(self.model, theta=theta, **sizes)
-        variance = 2 / np.maximum(sizes["c_u"] * self.model.p, 1) + 2 / len(self.dataset.features)
-        close = steps.xi > (1 - 2 * np.sqrt(variance)) * steps.xi_sup
-        cheap = steps.accuracy > np.asarray(steps.accuracy)[..., :1] - _WORTHWHILE
-        taken = np.cumprod(close[..., :-1] & cheap[..., 1:], axis=-1).sum(axis=-1, keepdims=True)
-        return predict_centered(
-            self.model, theta=np.take_along_axis(theta, taken, -1)[..., 0], **best.sizes
-        )
 
     def check(
         self,

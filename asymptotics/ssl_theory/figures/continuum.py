@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from .._internal.arrays import Seed
+from .._internal.arrays import Progress, Seed
 from ..continuum import connection_probability, connection_radius, continuum_minimiser, simulate
 from ..continuum.geometry import standard_points
 from ..continuum.simulation import solve_standard
 from ..continuum.survival import label_positions
-from ..empirical.trials import Progress
 from .panels import Panel, Series, with_band
 from .plot import Plot
 

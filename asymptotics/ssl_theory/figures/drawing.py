@@ -12,9 +12,28 @@ from ..errors import InputError
 from .panels import Panel, Series
 
 # Okabe and Ito's colours; markers and dashes repeat the distinction for print in grey.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#777777", "#000000")
-_MARKERS = "os^DvP<x"
-_DASHES = ((0, (5, 1.5)), "-", (0, (5, 1.5, 1, 1.5)), (0, (1, 1.2)), "-", "-", "-", "-")
+_COLOURS = (
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#CC79A7",
+    "#E69F00",
+    "#56B4E9",
+    "#777777",
+    "#000000",
+    "#882255",
+    "#999933",
+)
+_MARKERS = "os^DvP<x>h"
+_DASHES = (
+    (0, (5, 1.5)),
+    "-",
+    (0, (5, 1.5, 1, 1.5)),
+    (0, (1, 1.2)),
+    (0, (3, 1)),
+    (0, (7, 2)),
+    *"----",
+)
 _SYMBOLS = {"Cᵢⱼ = 0.1^|i−j|": "$C_{ij} = 0.1^{|i-j|}$", "λ_max": r"$\lambda_{\max}$"}
 
 

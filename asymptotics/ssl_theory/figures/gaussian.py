@@ -7,17 +7,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._internal import checks as check
-from .._internal.arrays import Array, Seed
+from .._internal.arrays import Array, Progress, Seed
 from ..empirical import kernel_graph, solve_centered, solve_eigenvector, solve_iterated_laplacian
 from ..empirical.centered import PAPER_FACTORS
 from ..empirical.sampling import ModelSource
-from ..empirical.trials import Progress, run_trials
+from ..empirical.trials import run_trials
 from ..methods.bayes import BAYES, predict_bayes
 from ..methods.centered import CENTERED, predict_centered
 from ..methods.eigenvector import EIGENVECTOR
 from ..methods.iterated import ITERATED
 from ..methods.laplacian import LAPLACIAN
-from ..methods.record import Method, Question
+from ..methods.question import Question
+from ..methods.record import Method
 from ..methods.registry import METHODS, for_each_method
 from ..methods.spectral import SPECTRAL
 from ..model.kernels import KernelLike
@@ -40,7 +41,7 @@ def figure_1(*, model: Mixture | None = None, kernel: KernelLike = None) -> Plot
         series = []
         for colour, (label, (c_l, c_u)) in enumerate(sizes.items()):
             curve = theta_curve(model, c_l, c_u, kernel)
-            best = predict_centered(model, c_l=c_l, c_u=c_u, kernel=kernel)
+            best = predict_centered(model, c_l=c_l, c_u=c_u, kernel=kernel, rule="sign")
             series.append(Series(label, curve.theta, curve.accuracy, colour))
             series.append(
                 Series(
@@ -73,7 +74,7 @@ def figure_2(
     c_l, fine, coarse = check.number("c_l", c_l), np.linspace(0, 10, 201), np.arange(1.0, 11)
     panels, generator = [], check.generator(rng)
     for title, each in models.items():
-        question = Question.of(each, c_l, fine, kernel=kernel)
+        question = Question.of(each, c_l, fine, kernel=kernel, rule="sign")
         theory = for_each_method(partial(Method.answer, question=question), None, _FIGURE_2)[0]
         methods = list(theory)
         series = [
@@ -87,6 +88,8 @@ def figure_2(
                 each,
                 c_l=c_l,
                 c_u=coarse,
+                e=predict_centered(each, c_l=c_l, c_u=coarse, kernel=kernel, rule="sign").e,
+                rule="sign",
                 kernel=kernel,
                 methods=methods,
                 trials=repeats,

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from .._internal import checks as check
-from .._internal.arrays import Seed
+from .._internal.arrays import Progress, Seed
 from ..empirical import graphs
 from ..empirical.sampling import DataSource, Sample
-from ..empirical.trials import Progress, run_trials, summarise
+from ..empirical.trials import run_trials, summarise
 from ..errors import InputError
 from ..files.dataset import Dataset
 from ..methods.centered import CENTERED
@@ -156,7 +156,10 @@ class _BlockTrial:
         weights = graphs.block_model(
             classes, q_in=inside / self.n, q_out=across / self.n, activity=activity, rng=rng
         )
-        return [_best(method, weights, Sample(classes, classes, self.n_l)) for method in _IN_TABLE]
+        return [
+            _best(method, weights, Sample(classes, classes, classes[: self.n_l]))
+            for method in _IN_TABLE
+        ]
 
 
 def table_1(

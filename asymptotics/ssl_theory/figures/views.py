@@ -1,6 +1,7 @@
 """The numbers behind the pictures of sweeps, explanations, simulations and plans."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,10 @@ import numpy as np
 from .._internal.arrays import Array
 from ..errors import InputError
 from ..methods.centered import predict_centered
-from ..methods.record import Question
 from ..methods.registry import METHODS
-from ..model.kernels import KernelLike
+from ..model.kernels import KernelLike, as_kernel
 from ..model.mixture import Mixture
+from ..model.sizes import FEWEST_RESCALED
 from ..results.predictions import CenteredPrediction
 from ..results.tables import Table
 from ..studies.comparison import Comparison
@@ -21,7 +22,17 @@ from ..studies.simulation import Simulation
 from .panels import C_L, C_U, N_L, N_U, Panel, Series, with_band
 from .plot import Plot
 
-_AXES = {"c_l": C_L, "c_u": C_U, "n_l": N_L, "n_u": N_U, "e": "e", "theta": "θ", "alpha": "α"}
+_AXES = {
+    "c_l": C_L,
+    "c_u": C_U,
+    "n_l": N_L,
+    "n_u": N_U,
+    "e": "e",
+    "theta": "θ",
+    "alpha": "α",
+    "a": "a",
+    "b": "b",
+}
 _TERM_NAMES = (
     "Left with unlimited data",
     "Cost of finite unlabelled data",
@@ -32,7 +43,7 @@ _MOST_PANELS = 12
 
 def theta_curve(model: Mixture, c_l: float, c_u: float, kernel: KernelLike) -> CenteredPrediction:
     """The centered method along its whole range of θ."""
-    sizes: dict[str, Any] = {"c_l": c_l, "c_u": c_u, "kernel": kernel}
+    sizes: dict[str, Any] = {"c_l": c_l, "c_u": c_u, "kernel": kernel, "rule": "sign"}
     end = predict_centered(model, e=1e6 if model.n_classes == 2 else 1e2, **sizes).theta
     return predict_centered(
         model, theta=end * np.linspace(0, 0.999, 200 if model.n_classes == 2 else 50), **sizes
@@ -88,10 +99,13 @@ def _curves(axes: Mapping[str, Array], curves: list[tuple[str, int, Any]], y_lab
 
 def sweep_plot(comparison: Comparison, axes: Mapping[str, Array]) -> Plot:
     """Each method's accuracy over a grid, whose axes are named as the arguments are."""
-    found = comparison.predictions.items()
-    return _curves(
-        axes, [(METHODS[m].label, METHODS[m].colour, p.accuracy) for m, p in found], "Accuracy"
-    )
+    found = [(m, at) for m, at in comparison.predictions.items() if m not in comparison.repeats]
+
+    def label(method: str) -> str:
+        same = [name for name, first in comparison.repeats.items() if first == method]
+        return " = ".join(METHODS[name].label for name in (method, *same))
+
+    return _curves(axes, [(label(m), METHODS[m].colour, p.accuracy) for m, p in found], "Accuracy")
 
 
 def terms_plot(explanation: Explanation, axes: Mapping[str, Array]) -> Plot:
@@ -160,17 +174,21 @@ def simulation_plot(simulation: Simulation, axis: tuple[str, Array] | None = Non
 
 def plan_plot(model: Mixture, answers: Plan, *, kernel: KernelLike = None) -> Plot:
     """Each method's accuracy contours over (n_l, n_u), with the answers marked."""
-    panels, steps = [], 48 if model.n_classes == 2 else 12
+    panels, question = [], answers.question
+    question = replace(question, model=model, kernel=as_kernel(kernel or question.kernel))
     for method in dict.fromkeys(row["method"] for row in answers.rows):
         rows = [row for row in answers.rows if row["method"] == method]
-        most = (
+        most_l, most_u = (
             max(2 * max(row[key] or 0 for row in rows), usual * model.p)
-            for key, usual in (("n_l", 1), ("n_u", 5))
+            for key, usual in (("n_l", 0.5), ("n_u", 5))
         )
-        squares = np.linspace(0, 1, steps) ** 2  # accuracy changes fastest near zero
-        n_l, n_u = np.meshgrid(model.n_classes + next(most) * squares, next(most) * squares)
-        question = Question.of(model, n_l / model.p, n_u / model.p, kernel=kernel)
-        accuracy = METHODS[method].answer(question).accuracy
+        squares = np.linspace(0, 1, 4 if rows[0]["basis"] == "simulation" else 8) ** 2
+        labels = np.round(model.n_classes + most_l * squares)  # accuracy changes fastest near zero
+        points = np.round(FEWEST_RESCALED + most_u * squares)[:, None]
+        asked = question.at(labels, points if METHODS[method].uses_unlabelled else points[-2])
+        n_l, n_u, accuracy = np.broadcast_arrays(
+            labels, points, METHODS[method].answer(asked).accuracy
+        )
         series = [Series("Accuracy", n_l, n_u, kind="contour", z=accuracy)]
         title = METHODS[method].label
         if reached := [row for row in rows if row["reachable"]]:
@@ -182,7 +200,7 @@ def plan_plot(model: Mixture, answers: Plan, *, kernel: KernelLike = None) -> Pl
             )
             series.append(Series(label, x, y, 1, "cross"))
         else:
-            title += f"\nunreachable: the ceiling is {rows[0]['accuracy']:.4f}"
+            title += f"\nout of reach: at most {rows[0]['accuracy']:.4f}"
         panels.append(Panel(title, N_L, N_U, series))
     return Plot(panels)
 

@@ -10,8 +10,8 @@ EIGENVECTOR = Method(
     predict=None,
     solve=solve_eigenvector,
     graph="dense",
-    arguments=lambda question, prediction: {"s": question.model.n_classes - 1},
+    arguments=lambda question, settings: {"s": question.model.n_classes - 1},
     oracle_grid={"s": np.arange(1, 21)},
     label="Eigenvector method",
-    colour=5,
+    colour=9,
 )

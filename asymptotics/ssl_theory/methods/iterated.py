@@ -10,8 +10,8 @@ ITERATED = Method(
     predict=None,
     solve=solve_iterated_laplacian,
     graph="dense",
-    arguments=lambda question, prediction: {"m": 2},
+    arguments=lambda question, settings: {"m": 2},
     oracle_grid={"m": np.arange(1, 17)},
     label="Iterated Laplacian",
-    colour=4,
+    colour=8,
 )

@@ -6,8 +6,13 @@ from ..empirical.laplacian import PAPER_EXPONENTS, solve_laplacian
 from ..model.kernels import KernelLike
 from ..model.mixture import Mixture
 from ..results.predictions import Prediction
+from ..results.rules import RuleName
+from ..results.samples import Measurement
+from ..theory.finite.laplacian import laplacian_draws
 from ..theory.laplacian import laplacian_scores
-from .record import Method, Question
+from .coverage import cloud_for
+from .question import Question
+from .record import Method
 
 
 def _predict(question: Question) -> Prediction:
@@ -15,31 +20,60 @@ def _predict(question: Question) -> Prediction:
     return Prediction(sizes=question.sizes.ratios, priors=question.model.priors, scores=scores)
 
 
-def _score_scale(question: Question) -> float | None:
-    """Theorem 2's factor. It gives none for more than two classes."""
-    model, sizes = question.model, question.sizes
-    if model.n_classes > 2:
-        return None
-    return float(model.p * (1 + sizes.c_u / sizes.c_l) / (2 * model.priors.prod()))
+def _at_size(question: Question) -> Measurement | None:
+    if (cloud := cloud_for(question)) is None:
+        return LAPLACIAN.simulated(question)
+    return laplacian_draws(cloud, question.counts).measure(question.counts)
 
 
 LAPLACIAN = Method(
     name="laplacian",
     predict=_predict,
+    at_size=_at_size,
     solve=solve_laplacian,
     graph="dense",
     oracle_grid={"a": PAPER_EXPONENTS},
-    score_scale=_score_scale,
     label="Laplacian",
     colour=0,
     uses_unlabelled=False,
 )
 
 
-def predict_laplacian(model: Mixture, *, c_l: ArrayLike, kernel: KernelLike = None) -> Prediction:
+def predict_laplacian(
+    model: Mixture,
+    *,
+    c_l: ArrayLike | None = None,
+    c_u: ArrayLike | None = None,
+    n_l: ArrayLike | None = None,
+    n_u: ArrayLike | None = None,
+    kernel: KernelLike = None,
+    rule: RuleName = "best",
+) -> Prediction:
     """Accuracy of the random-walk Laplacian (Mai & Couillet, Theorem 2, eqs. 7 and 8).
 
+    Its limit does not depend on the unlabelled data, which may be left out. There the scores of
+    two classes are the solver's times p(c_l + c_u)/(2ρ₁ρ₂c_l).
+
+    Parameters
+    ----------
+    model : Mixture
+    c_l, c_u : array_like
+        Labelled and unlabelled points per dimension, which ask for the limit.
+    n_l, n_u : array_like
+        Or their counts, which ask for that size.
+    kernel : Kernel or callable, optional
+        By default exp(−2u/τ).
+    rule : {"best", "sign"}, optional
+        The decision rule. The best one respects the priors; "sign" is the paper's eq. 9.
+
+    Returns
+    -------
+    Prediction
+
+    Examples
+    --------
     >>> round(predict_laplacian(Mixture.isotropic(), c_l=2).accuracy, 10)
     0.7928919109
     """
-    return LAPLACIAN.answer(Question.of(model, c_l, 0, kernel=kernel))
+    c_u = 0 if c_u is None and n_u is None else c_u
+    return LAPLACIAN.answer(Question.of(model, c_l, c_u, n_l, n_u, kernel=kernel, rule=rule))

@@ -1,63 +1,31 @@
-"""What the rest of the library knows about a method, and the question that it answers."""
+"""What the rest of the library knows about a method."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from ..empirical.problem import Solution
-from ..errors import OutsideTheoryError
-from ..model.kernels import Kernel, KernelLike, as_kernel
-from ..model.mixture import Mixture, require_model
-from ..model.sizes import Sizes
+from .._internal import checks as check
+from .._internal.arrays import plain
+from ..errors import OutsideTheoryError, RefusedSettingError
+from ..results.at_size import AtSize, stacked
 from ..results.predictions import Prediction
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Question:
-    """What a method is asked to predict.
-
-    Attributes
-    ----------
-    model : Mixture
-    sizes : Sizes
-        `sizes.c_l` and `sizes.c_u` are arrays of one shape.
-    kernel : Kernel
-    setting : mapping
-        The hyperparameters that the user fixed. The method chooses the others.
-    """
-
-    model: Mixture
-    sizes: Sizes
-    kernel: Kernel
-    setting: Mapping[str, ArrayLike]
-
-    @classmethod
-    def of(
-        cls,
-        model: Mixture,
-        *sizes: ArrayLike | None,
-        kernel: KernelLike = None,
-        **setting: ArrayLike | None,
-    ) -> "Question":
-        """From a public function's arguments. `sizes` are c_l, c_u, n_l and n_u."""
-        require_model(model)
-        return cls(
-            model=model,
-            sizes=Sizes.of(model.p, *sizes),
-            kernel=as_kernel(kernel),
-            setting={name: value for name, value in setting.items() if value is not None},
-        )
-
+from ..results.rules import RULES, Mistakes
+from ..results.samples import Measurement
+from .coverage import supports_limit
+from .measuring import Arguments, Graph, Runs, Solver, can_simulate
+from .question import Question
 
 Predictor: TypeAlias = Callable[[Question], Prediction]
-Solver: TypeAlias = Callable[..., Solution]
-Arguments: TypeAlias = dict[str, Any]
+
+MAX_SIZES = 10**4
+_RESOLVED = 1e-3  # the least error that sampling can measure
 
 
-def _no_arguments(question: Question, prediction: Prediction | None) -> Arguments:
-    return {}
+def _as_given(question: Question, settings: Mapping[str, float]) -> Arguments:
+    return dict(settings)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -69,20 +37,20 @@ class Method:
     name : str
         What users call it.
     predict : callable or None
-        From a `Question` to a `Prediction`. None if the method can only be measured.
+        From a `Question` to the `Prediction` in the limit. None if it can only be measured.
     solve : callable
         ``solve(weights or data, labelled, labels, **arguments)`` returns a `Solution`.
     graph : {"none", "dense", "knn"}
         What the solver takes: the data, the kernel's weights, or a k-NN graph.
+    at_size : callable, optional
+        From a question at one size to its `Measurement`, or to None if it has no way to tell.
+        Without it, counts are answered by simulating the solver at the limit's settings.
     arguments : callable, optional
-        From the question and the prediction at one size to the solver's keyword arguments.
+        From the question and the predicted settings to the solver's keyword arguments.
     settings : tuple of str, optional
         Which of a comparison's hyperparameters, such as "alpha", are meant for this method.
     oracle_grid : mapping, optional
         Solver arguments that hold a grid, for tuning on the true classes.
-    score_scale : callable, optional
-        From the question to the factor that turns the solver's scores into the predicted ones.
-        Without it they are matched by their mean square.
     label, solver_label : str, optional
         Its name in figures, and that of its solver if this differs.
     colour : int, optional
@@ -93,24 +61,31 @@ class Method:
         Whether its theory is not a published theorem.
     uses_unlabelled : bool, optional
         Whether unlabelled points change its accuracy.
+    needs_unlabelled : bool, optional
+        Whether every point that it classes also shapes its answer, at any setting.
+    takes_label_noise : bool, optional
+        Whether `predict` allows for the question's label noise.
     """
 
     name: str
     predict: Predictor | None
     solve: Solver
-    graph: Literal["none", "dense", "knn"]
-    arguments: Callable[[Question, Any], Arguments] = _no_arguments
+    graph: Graph
+    at_size: Callable[[Question], Measurement | None] | None = None
+    arguments: Callable[[Question, Mapping[str, float]], Arguments] = _as_given
     settings: tuple[str, ...] = ()
     oracle_grid: Mapping[str, ArrayLike] = field(default_factory=dict)
-    score_scale: Callable[[Question], float | None] | None = None
     label: str = ""
     solver_label: str = ""
     colour: int = 6
     is_bound: bool = False
     is_extension: bool = False
     uses_unlabelled: bool = True
+    needs_unlabelled: bool = False
+    takes_label_noise: bool = False
 
     def __post_init__(self) -> None:
+        check.choice("graph", self.graph, ("none", "dense", "knn"))
         object.__setattr__(self, "label", self.label or self.name)
         object.__setattr__(self, "solver_label", self.solver_label or self.label)
 
@@ -119,10 +94,82 @@ class Method:
         setting = {key: value for key, value in question.setting.items() if key in self.settings}
         return replace(question, setting=setting)
 
-    def answer(self, question: Question) -> Any:
-        """The prediction, under this method's name."""
+    def limit(self, question: Question) -> Any:
+        """The prediction as p grows at the question's ratios."""
         if self.predict is None:
             raise OutsideTheoryError(f"The {self.name} method has no theory; simulate it.")
-        found = self.predict(question)
-        extension = self.is_extension or found.scores.is_extension
-        return replace(found, method=self.name, is_extension=extension)
+        if question.label_noise and not self.takes_label_noise:
+            raise OutsideTheoryError(f"The {self.name} method has no theory for `label_noise`.")
+        found = self.predict(question.in_the_limit())
+        extension = self.is_extension or found.scores.is_extension or question.label_noise > 0
+        return replace(found, method=self.name, rule_name=question.rule, is_extension=extension)
+
+    def answer(self, question: Question) -> Any:
+        """The limit for ratios, and for counts what to expect at that size."""
+        if not question.sizes.counted:
+            return self.limit(question)
+        shape = np.broadcast_shapes(
+            question.sizes.c_l.shape, *map(np.shape, question.setting.values())
+        )
+        check.require_points(
+            int(np.prod(shape)), MAX_SIZES, "Give ratios for the limit, or thin it."
+        )
+        n_l, n_u = (np.broadcast_to(n, shape) for n in (question.sizes.n_l, question.sizes.n_u))
+        question = question.at(n_l, n_u)
+        try:
+            limit = self.limit(question)
+            accuracy = limit.accuracy
+        except RefusedSettingError:  # a sample's spectrum can end below the limit's
+            limit, accuracy = (
+                self.limit(replace(question, setting={})),
+                plain(np.full(shape, np.nan)),
+            )
+        parts = []
+        for point in question.points():
+            parts.append(self.measure(point))
+            if question.progress:
+                question.progress(len(parts), n_l.size)
+        settings = {
+            key: plain(np.reshape([part.settings.get(key, np.nan) for part in parts], shape))
+            for key in {key for part in parts for key in part.settings if hasattr(limit, key)}
+        }
+        scores = stacked([part.scores for part in parts], shape)
+        return replace(
+            limit, scores=scores, at_size=AtSize.of(parts, n_l, n_u, accuracy), **settings
+        )
+
+    def measure(self, question: Question) -> Measurement:
+        """The method at one size: by formula, else by simulation, else by its limit."""
+        if question.sizes.n_l < question.model.n_classes:
+            return self._from_limit(question, is_reliable=False)
+        found = self.at_size(question) if self.at_size else self.simulated(question)
+        if found is None:
+            return self._from_limit(question, is_reliable=supports_limit(question))
+        if found.error(question.rule) < _RESOLVED and "alpha" not in question.setting:
+            limit = self._from_limit(question, is_reliable=True)
+            if found.error(question.rule) <= limit.error(question.rule) < _RESOLVED:
+                rules = {name: found.decisions[name].rule for name in RULES}
+                decisions = {n: replace(each, rule=rules[n]) for n, each in limit.decisions.items()}
+                return replace(found, decisions=decisions, basis="limit")
+        return found
+
+    def simulated(self, question: Question) -> Measurement | None:
+        """The solver at the limit's settings, if the size allows."""
+        if not can_simulate(question, self.graph):
+            return None
+        settings = self.limit(question).settings
+        found = Runs(question, self.graph, self.solve).measure(**self.arguments(question, settings))
+        return replace(found, settings=settings | found.settings)
+
+    def _from_limit(self, question: Question, *, is_reliable: bool) -> Measurement:
+        at = self.limit(question)
+        decisions = {name: at.scores.decide(name, at.priors) for name in RULES}
+        return Measurement(
+            decisions={name: Mistakes(d.rule, d.log_mistakes) for name, d in decisions.items()},
+            spreads=dict.fromkeys(RULES, np.nan),
+            scores=at.scores,
+            shares=at.priors,
+            basis="limit",
+            settings=at.settings,
+            is_reliable=is_reliable,
+        )

@@ -11,7 +11,9 @@ from .centered import CENTERED
 from .eigenvector import EIGENVECTOR
 from .iterated import ITERATED
 from .laplacian import LAPLACIAN
+from .quadratic import QUADRATIC
 from .record import Method
+from .ridge import RIDGE
 from .spectral import SPECTRAL
 from .whitened import WHITENED
 
@@ -20,7 +22,17 @@ T = TypeVar("T")
 
 _methods = {
     method.name: method
-    for method in (LAPLACIAN, CENTERED, SPECTRAL, WHITENED, BAYES, ITERATED, EIGENVECTOR)
+    for method in (
+        LAPLACIAN,
+        CENTERED,
+        SPECTRAL,
+        WHITENED,
+        RIDGE,
+        QUADRATIC,
+        BAYES,
+        ITERATED,
+        EIGENVECTOR,
+    )
 }
 METHODS: Mapping[str, Method] = MappingProxyType(_methods)
 """Every method by name, in the order of the tables."""

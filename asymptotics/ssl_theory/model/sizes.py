@@ -7,7 +7,13 @@ from numpy.typing import ArrayLike
 
 from .._internal import checks as check
 from .._internal.arrays import Array
+from .._internal.labels import contrasts
 from ..errors import InputError
+
+BATCH = 100
+"""With n_u = 0, accuracy is that on this many later points, which play no part in learning."""
+FEWEST_RESCALED = 20
+"""The best rule rescales the unlabelled scores, and needs this many to do so."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -64,6 +70,34 @@ class Sizes:
     @property
     def ratios(self) -> dict[str, Array]:
         return {"c_l": self.c_l, "c_u": self.c_u}
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """One size, class by class."""
+
+    labels: Array
+    points: Array  # unlabelled
+    judged: Array  # the unlabelled points, or a later batch if there are none
+
+    @classmethod
+    def of(cls, n_l: int, n_u: int, priors: Array) -> "Counts":
+        judged = apportion(n_u or BATCH, priors)
+        return cls(apportion(n_l, priors, 1), judged * bool(n_u), judged)
+
+    @property
+    def shares(self) -> Array:
+        return self.judged / self.judged.sum()
+
+    @property
+    def can_rescale(self) -> bool:
+        return bool(self.judged.sum() >= FEWEST_RESCALED)
+
+    @property
+    def targets(self) -> Array:
+        """Each class's K − 1 contrasts, less their mean over the labels."""
+        codes = contrasts(len(self.labels)).T
+        return codes - self.labels @ codes / self.labels.sum()
 
 
 def as_count(name: str, ratio: ArrayLike | None, p: int) -> Array:

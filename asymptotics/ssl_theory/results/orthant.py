@@ -8,6 +8,7 @@ from scipy import special
 from .._internal.arrays import Array, in_blocks
 
 _BLOCK_FLOATS = 2**19
+_FEW_CLASSES = 20  # beyond this a search does without the confusion matrix where it can
 
 
 @lru_cache(maxsize=8)
@@ -58,11 +59,29 @@ def log_mistakes(means: Array, root: Array, count: int) -> Array:
     return result
 
 
-def refined_log_mistakes(means: Array, root: Array, count: int) -> Array:
-    """The same, with each class's total set by a finer rule where few points were affordable.
+def _count(classes: int, work: float, least: int) -> int:
+    """Quadrature points for a given amount of work, which grows as K³ a point."""
+    return int(2 ** np.clip(np.floor(np.log2(work / classes**3)), np.log2(least), 14))
+
+
+def quick_log_error(means: Array, root: Array, priors: Array) -> Array:
+    """The logarithm of the error rate, to enough digits to compare nearby settings."""
+    error = np.zeros(len(means))
+    if len(priors) > _FEW_CLASSES:
+        error = 1 - chance_right(means, root, 256) @ priors
+    result, rare = np.log(np.maximum(error, 1e-3)), error < 1e-3
+    if rare.any():
+        mistakes = log_mistakes(means[rare], root[rare], _count(len(priors), 3.3e4, 16))
+        result[rare] = special.logsumexp(mistakes, axis=(1, 2), b=priors[:, None])
+    return result
+
+
+def refined_log_mistakes(means: Array, root: Array) -> Array:
+    """`log_mistakes`, with each class's total set by a finer rule where few points are affordable.
 
     The mistakes share their points, so their errors add up rather than cancel.
     """
+    count = _count(means.shape[1], 1.1e6, 128)
     mistakes = log_mistakes(means, root, count)
     if count >= 1024:
         return mistakes

@@ -8,46 +8,118 @@ import numpy as np
 from scipy import special
 
 from .._internal.arrays import Array, Values, plain
+from .at_size import AtSize
+from .rules import Decision, DecisionRule, RuleName, log_mean
 from .scores import Scores
 from .tables import Row, Tabular, iter_rows
+
+SETTINGS = ("e", "theta", "alpha", "a", "b")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Prediction(Tabular):
-    """Limiting performance on the unlabelled points. Classes run along the last axis."""
+    """A method's performance on the unlabelled points: in the limit, or at a size.
 
-    method: str = ""  # the registry fills in this and `is_extension`
-    is_extension: bool = False  # whether it rests on this project's own derivation
-    sizes: dict[str, Array]  # the ratios it was asked for
+    Figures are floats for scalar arguments, and otherwise arrays of their broadcast shape.
+    Classes run along a last axis.
+
+    Parameters
+    ----------
+    sizes : dict
+        The ratios `c_l` and `c_u` that were asked for.
+    priors : ndarray
+    scores : BinaryScores or MulticlassScores
+        The law of the scores, up to a positive factor.
+
+    Attributes
+    ----------
+    method : str
+    rule_name : {"best", "sign"}
+        The decision rule that the figures are for.
+    is_extension : bool
+        Whether the limit rests on this project's own derivation, not on a published theorem.
+    at_size : AtSize or None
+        What was found at the size, if counts were given.
+    """
+
+    sizes: dict[str, Array]
     priors: Array
-    scores: Scores  # up to a positive factor
+    scores: Scores
+    method: str = ""
+    rule_name: RuleName = "sign"
+    is_extension: bool = False
+    at_size: AtSize | None = None
 
     @property
     def error(self) -> Values:
-        """The error rate of the sign rule (eq. 9), or of the largest score for more classes."""
-        return plain(self.class_error @ self.priors)
+        """The error rate; at a size, its mean over runs."""
+        return self._error(self.rule_name)
 
     @property
     def log_error(self) -> Values:
         """Its natural logarithm, which stays right where the rate itself underflows."""
-        return plain(special.logsumexp(self.scores.log_class_error, -1, self.priors))
+        return plain(log_mean(self._decision(self.rule_name).log_class_error, self.shares))
 
     @property
     def accuracy(self) -> Values:
         return 1 - self.error
 
     @property
+    def limit(self) -> Values:
+        """The accuracy as p grows at the same ratios. NaN if the limit refuses a given setting."""
+        return self.accuracy if self.at_size is None else self.at_size.limit
+
+    @property
+    def spread(self) -> Values:
+        """The standard deviation of single runs: 0 in the limit, and NaN where it is unknown."""
+        if self.at_size is None:
+            return 0 * self.error
+        return plain(self.at_size.spreads[self.rule_name])
+
+    @property
+    def basis(self) -> str | Array:
+        """Where the figure comes from: "limit", "formula", "heuristic" or "simulation"."""
+        if self.at_size is None:
+            return "limit"
+        return self.at_size.basis if self.at_size.basis.ndim else str(self.at_size.basis)
+
+    @property
+    def shares(self) -> Array:
+        """The classes' shares: the priors, or at a size those of whole points."""
+        return self.priors if self.at_size is None else self.at_size.shares
+
+    @property
     def class_error(self) -> Array:
-        return self.scores.class_error
+        return self._decision(self.rule_name).class_error
 
     @property
     def class_accuracy(self) -> Array:
         return 1 - self.class_error
 
     @property
+    def balanced_accuracy(self) -> Values:
+        """The mean of the classes' accuracies."""
+        return plain(self.class_accuracy.mean(axis=-1))
+
+    @property
+    def sign_accuracy(self) -> Values:
+        """The accuracy of the paper's sign rule (eq. 9), at the same setting."""
+        return 1 - self._error("sign")
+
+    @property
     def confusion(self) -> Array:
         """Entry [k, j] is the chance that a point of class k is called j."""
-        return self.scores.confusion
+        return self._decision(self.rule_name).confusion
+
+    @property
+    def rule(self) -> DecisionRule:
+        """The rule's threshold or offsets, for `Solution.with_rule`."""
+        return self._decision(self.rule_name).rule
+
+    @property
+    def scale(self) -> Values:
+        """The factor that turns `scores` into the method's own."""
+        return 1.0
 
     @property
     def score_means(self) -> Array:
@@ -61,41 +133,57 @@ class Prediction(Tabular):
 
     @property
     def best_threshold(self) -> Values:
-        """The score above which to call class 2 for the least error; ±∞ to ignore a class."""
-        threshold = self._threshold[0]
-        finite = np.isfinite(threshold)
-        return plain(np.where(finite, self._scaled(np.where(finite, threshold, 0)), threshold))
+        """The best rule's threshold on the scale of `score_means`; ±∞ to ignore a class."""
+        threshold = np.asarray(self._decision("best").rule.threshold)
+        finite, (center, size) = np.isfinite(threshold), self.scores.center_and_size(self.shares)
+        raw = self._scaled(np.where(finite, threshold, 0) * size + center)
+        return plain(np.where(finite, raw, threshold))
 
     @property
     def error_at_best_threshold(self) -> Values:
-        return plain(self._threshold[1])
+        """The error of the best rule at the same setting, whichever rule was asked for."""
+        return self._error("best")
 
     @property
     def accuracy_at_best_threshold(self) -> Values:
         return 1 - self.error_at_best_threshold
 
-    @cached_property
-    def _threshold(self) -> tuple[Array, Array]:
-        return self.scores.best_threshold(self.priors)
-
     @property
-    def scale(self) -> Values:
-        """The factor that turns `scores` into the method's own."""
-        return 1.0
+    def settings(self) -> dict[str, Values]:
+        """The method's hyperparameters, by name."""
+        return {}
+
+    @cached_property
+    def _decisions(self) -> dict[RuleName, Decision]:
+        return {} if self.at_size is None else dict(self.at_size.decisions)
+
+    def _decision(self, name: RuleName) -> Decision:
+        if name not in self._decisions:
+            self._decisions[name] = self.scores.decide(name, self.priors)
+        return self._decisions[name]
+
+    def _error(self, name: RuleName) -> Values:
+        return plain(np.vecdot(self._decision(name).class_error, self.shares))
 
     def _scaled(self, array: Array) -> Array:
         return (array.T * np.transpose(self.scale)).T
 
-    @property
-    def settings(self) -> dict[str, Values | None]:
-        """The hyperparameters by name, and None for those that the method lacks."""
-        return dict.fromkeys(["e", "theta", "alpha"])
-
     def iter_rows(self) -> Iterator[Row]:
-        columns: Row = {"method": self.method, **self.sizes, "accuracy": self.accuracy}
-        columns |= {"error": self.error, **self.settings}
-        columns["log10_error"] = self.log_error / np.log(10)
-        columns |= self.scores.extra_columns(self.priors)
+        columns: Row = {"method": self.method, **self.sizes}
+        if self.at_size is not None:
+            columns |= {"n_l": self.at_size.n_l, "n_u": self.at_size.n_u}
+        columns |= {"accuracy": self.accuracy, "error": self.error}
+        columns |= dict.fromkeys(SETTINGS) | self.settings
+        columns |= {"limit": self.limit, "spread": self.spread, "basis": self.basis}
+        columns |= {"log10_error": self.log_error / np.log(10), "rule": self.rule_name}
+        columns |= self.rule.columns
+        if "threshold" in columns:
+            columns["accuracy_at_best_threshold"] = self.accuracy_at_best_threshold
+        columns |= {
+            "sign_accuracy": self.sign_accuracy,
+            "balanced_accuracy": self.balanced_accuracy,
+        }
+        columns["largest_share"] = self.shares.max(axis=-1)
         for k, accuracy in enumerate(np.moveaxis(self.class_accuracy, -1, 0), start=1):
             columns[f"accuracy_class_{k}"] = accuracy
         return iter_rows(columns | {"extension": self.is_extension})
@@ -105,12 +193,19 @@ class Prediction(Tabular):
 class CenteredPrediction(Prediction):
     """A prediction of the centered or the whitened method, with its hyperparameter.
 
-    e = 0, θ = 0, ξ = 0 and an infinite α all mean the limit e → 0.
+    Attributes
+    ----------
+    e : float or ndarray
+        The root mean square of the unlabelled scores.
+    alpha : float or ndarray
+        The value to hand to the solver.
+    theta, xi : float or ndarray
+        The paper's θ and ξ at that e. With e = 0 and an infinite α, 0 means the limit e → 0.
     """
 
-    e: Values  # root mean square of the unlabelled scores
+    e: Values
     theta: Values
-    alpha: Values  # the value to hand to the solver
+    alpha: Values
     xi: Values
     _find_xi_sup: Callable[[], Array] = field(repr=False)
 
@@ -124,30 +219,66 @@ class CenteredPrediction(Prediction):
         return self.e
 
     @property
-    def settings(self) -> dict[str, Values | None]:
+    def settings(self) -> dict[str, Values]:
         return {"e": self.e, "theta": self.theta, "alpha": self.alpha}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class SpectralPrediction(Prediction):
-    """A prediction of spectral clustering, whose scores have mean square 1."""
+class QuadraticPrediction(Prediction):
+    """A prediction of ridge or of the quadratic family.
 
-    threshold_ratio: float  # c*: accuracy is ½ up to it; infinite if clustering never works
+    Attributes
+    ----------
+    a, b : float or ndarray
+        The weights of the labelled and of the unlabelled points, to hand to the solver.
+    """
+
+    a: Values
+    b: Values
+    _scale: Values = field(repr=False)
+
+    @property
+    def scale(self) -> Values:
+        return self._scale if self.at_size is None else 1.0
+
+    @property
+    def settings(self) -> dict[str, Values]:
+        return {"a": self.a, "b": self.b}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class SpectralPrediction(Prediction):
+    """A prediction of spectral clustering, whose scores have mean square 1.
+
+    Attributes
+    ----------
+    threshold_ratio : float
+        c*: in the limit, clustering is guesswork up to it. Infinite if it never works.
+    """
+
+    threshold_ratio: float
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class BayesPrediction(Prediction):
-    """The best that any method can do, beside the centered method at its best e."""
+    """The best that any method can do, beside the centered method at its best e.
 
-    q: Values  # the root of eq. 59
-    q_centered: Values  # the root of eq. 61
+    Attributes
+    ----------
+    q, q_centered : float or ndarray
+        The roots of eqs. 59 and 61, in the limit.
+    """
+
+    q: Values
+    q_centered: Values
 
     @property
     def centered_accuracy(self) -> Values:
+        """The centered method's limit."""
         return plain(special.ndtr(np.sqrt(self.q_centered)))
 
     @property
     def gap(self) -> Values:
-        """Accuracy that the centered method gives up."""
-        excess = special.ndtr(-np.sqrt(self.q_centered)) - self.class_error[..., 0]
+        """The accuracy that it gives up, in the limit."""
+        excess = special.ndtr(-np.sqrt(self.q_centered)) - special.ndtr(-np.sqrt(self.q))
         return plain(np.maximum(excess, 0.0))

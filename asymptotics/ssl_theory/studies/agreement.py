@@ -6,8 +6,12 @@ import numpy as np
 
 from .._internal.arrays import Array
 from ..empirical.trials import summarise
-from ..methods.record import Arguments, Method, Question
+from ..errors import OutsideTheoryError, SslTheoryError
+from ..methods.measuring import Arguments
+from ..methods.question import Question
+from ..methods.record import Method
 from ..results.predictions import Prediction
+from ..results.rules import DecisionRule
 from ..results.tables import Row, Tabular
 from .experiment import Outcome
 
@@ -23,6 +27,8 @@ class Agreement(Tabular):
         Where the hyperparameters came from.
     accuracies : ndarray
         One a trial.
+    failed : int
+        Trials left out, because the sample refused the setting or the solver did not settle.
     alpha : float or None
         The mean over trials.
     score_means, score_deviations, predicted_means, predicted_deviations : ndarray
@@ -38,6 +44,7 @@ class Agreement(Tabular):
     prediction: Prediction | None
     tuning: str
     accuracies: Array
+    failed: int
     class_accuracy: Array
     alpha: float | None
     score_means: Array
@@ -71,9 +78,15 @@ class Agreement(Tabular):
         row: Row = {"method": self.method, "n_l": self.n_l, "n_u": self.n_u, **self.ratios}
         row |= {"theory": self.theory, "simulated": self.simulated}
         row |= {"standard_error": self.standard_error, "spread": self.spread}
-        row |= {"tuning": self.tuning, "trials": len(self.accuracies)}
+        row |= {"tuning": self.tuning, "trials": len(self.accuracies), "failed": self.failed}
+        row |= {
+            "limit": at and at.limit,
+            "spread_theory": at and at.spread,
+            "basis": at and at.basis,
+        }
+        row["rule"] = at.rule_name if at else "sign"
         row["extension"] = at is not None and at.is_extension
-        row |= {"alpha_theory": at and at.settings["alpha"], "alpha_simulated": self.alpha}
+        row |= {"alpha_theory": at and at.settings.get("alpha"), "alpha_simulated": self.alpha}
         pairs = {
             "accuracy": (at.class_accuracy if at else unknown, self.class_accuracy),
             "mean": (self.predicted_means, self.score_means),
@@ -101,16 +114,27 @@ class Run:
     @classmethod
     def of(cls, method: Method, question: Question, oracle: bool) -> "Run":
         question = method.own(question)
+        if method.needs_unlabelled and not question.sizes.n_u:
+            raise OutsideTheoryError(f"The {method.name} method needs `n_u` of at least 1.")
         prediction = method.answer(question) if method.predict else None
         if oracle and method.oracle_grid:
             return cls(method, question, prediction, dict(method.oracle_grid), "oracle")
-        tuned = prediction is not None and any(v is not None for v in prediction.settings.values())
-        tuning = "given" if question.setting else "theory" if tuned else "none"
-        return cls(method, question, prediction, method.arguments(question, prediction), tuning)
+        settings = prediction.settings if prediction else {}
+        tuning = "given" if question.setting else "theory" if settings else "none"
+        return cls(method, question, prediction, method.arguments(question, settings), tuning)
 
-    def agreement(self, outcomes: list[Outcome]) -> Agreement:
+    @property
+    def rule(self) -> DecisionRule:
+        """Without a theory there is no law of the scores, and so only the sign rule."""
+        classes = self.question.model.n_classes
+        return self.prediction.rule if self.prediction else DecisionRule.sign(classes)
+
+    def agreement(self, trials: list[Outcome | SslTheoryError]) -> Agreement:
+        outcomes = [each for each in trials if isinstance(each, Outcome)]
+        if len(outcomes) < 2:
+            raise next(each for each in trials if isinstance(each, SslTheoryError))
         points, right, first, second = np.sum([outcome.moments for outcome in outcomes], axis=0)
-        means, deviations, scale = self._predicted_scores(second.sum() / points.sum())
+        means, deviations, scale = self._predicted_scores()
         points[points == 0] = np.nan  # a class too rare to have an unlabelled point
         alphas = [outcome.alpha for outcome in outcomes if outcome.alpha is not None]
         sizes, kept = self.question.sizes, zip(*(each.scores for each in outcomes), strict=True)
@@ -122,6 +146,7 @@ class Run:
             prediction=self.prediction,
             tuning=self.tuning,
             accuracies=np.array([outcome.accuracy for outcome in outcomes]),
+            failed=len(trials) - len(outcomes),
             class_accuracy=right / points,
             alpha=float(np.mean(alphas)) if alphas else None,
             score_means=scale * first / points,
@@ -131,15 +156,12 @@ class Run:
             scores=[scale * np.concatenate(each) for each in kept],
         )
 
-    def _predicted_scores(self, mean_square: float) -> tuple[Array, Array, float]:
-        """Their means and deviations, and the factor that puts the solver's on their scale."""
+    def _predicted_scores(self) -> tuple[Array, Array, float]:
+        """Their means and deviations, and their root mean square, to which each run is brought."""
         if (at := self.prediction) is None:
             unknown = np.full(self.question.model.n_classes, np.nan)
             return unknown, unknown, 1.0
-        means, deviations = at.scores.own_means, at.scores.deviations
-        scale = self.method.score_scale(self.question) if self.method.score_scale else None
-        if scale is not None and at.scale:
-            return at.scale * means, at.scale * deviations, scale
-        # Only the shape of the scores is predicted, as in the limit e → 0, so match their power.
-        power = (means**2 + deviations**2) @ at.priors
-        return means, deviations, float(np.sqrt(power / max(mean_square, 1e-300)))
+        size = at.scale or 1.0  # in the limit e → 0 only their shape is predicted
+        means, deviations = size * at.scores.own_means, size * at.scores.deviations
+        power = (means**2 + deviations**2) @ at.shares
+        return means, deviations, float(np.sqrt(power))

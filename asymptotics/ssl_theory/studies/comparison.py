@@ -1,40 +1,93 @@
-"""Every method by name, side by side."""
+"""Every method side by side."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._internal.arrays import Array
-from ..methods.record import Question
+from .._internal.arrays import Array, Progress, Values, plain
+from ..methods.question import Question
 from ..methods.registry import METHODS, Names, for_each_method
 from ..model.kernels import KernelLike
 from ..model.mixture import Mixture
 from ..results.predictions import Prediction
+from ..results.rules import RuleName
 from ..results.tables import Row, Tabular
+
+_TIE = 1e-7  # of a logarithm of an error: the precision of the searches for the best setting
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Tabular):
-    """Predictions by method. `comparison["centered"]` looks one up."""
+    """Predictions by method. ``comparison["centered"]`` looks one up.
+
+    Attributes
+    ----------
+    predictions : dict
+    missing : dict
+        Why a method has no prediction.
+    question : Question
+    """
 
     predictions: dict[str, Prediction]
-    missing: dict[str, str]  # why a method has no prediction
+    missing: dict[str, str]
+    question: Question
 
     def __getitem__(self, method: str) -> Prediction:
         return self.predictions[method]
 
-    @property
-    def best(self) -> str | Array:
-        """The name of the most accurate method, the first on a tie. The Bayes bound is not one."""
+    @cached_property
+    def _contest(self) -> tuple[list[str], Array]:
+        """The methods that can be run, and their log errors; NaN for an unsupported limit."""
         names = [name for name in self.predictions if not METHODS[name].is_bound]
         names = names or list(self.predictions)
-        logs = np.array(np.broadcast_arrays(*(self[name].log_error for name in names)))
+        logs = [
+            at.log_error
+            if at.at_size is None
+            else np.where(at.at_size.is_reliable, at.log_error, np.nan)
+            for at in map(self.predictions.__getitem__, names)
+        ]
+        return names, np.array(np.broadcast_arrays(*logs))
+
+    @property
+    def best(self) -> str | Array | None:
+        """The most accurate method, the first on a tie. A bound is not one.
+
+        None at a size where some method has only a limit, which that size does not support.
+        """
+        names, logs = self._contest
         least = logs.min(axis=0)
-        # Quadrature noise for many classes is the same at the same scores, so ties are exact.
-        best = np.array(names)[(logs <= least * (1 - 1e-12)).argmax(axis=0)]
-        return best if best.ndim else str(best)
+        best = np.array(names)[(logs <= least * (1 - _TIE)).argmax(axis=0)]
+        if np.isnan(least).any():
+            best = np.where(np.isnan(least), np.array(None), best)
+        return best if best.ndim else best.item()
+
+    @cached_property
+    def repeats(self) -> dict[str, str]:
+        """The methods whose errors are all those of an earlier one, with its name."""
+        logs = {k: at.log_error for k, at in self.predictions.items() if not METHODS[k].is_bound}
+        firsts = {
+            name: next(k for k in logs if np.allclose(logs[k], own, rtol=_TIE, atol=0))
+            for name, own in logs.items()
+        }
+        return {name: first for name, first in firsts.items() if name != first}
+
+    @cached_property
+    def labels_alone(self) -> "Comparison":
+        """Every method that can run without unlabelled points, on the same labels."""
+        sizes = replace(self.question.sizes, c_u=np.zeros(self.question.sizes.c_u.shape))
+        alone = replace(self.question, sizes=sizes, setting={}, progress=None)
+        able = [each for each in METHODS.values() if each.predict and not each.needs_unlabelled]
+        able.sort(key=lambda method: method.uses_unlabelled)
+        return Comparison(*for_each_method(lambda method: method.answer(alone), None, able), alone)
+
+    @property
+    def unlabelled_gain(self) -> Values:
+        """The best accuracy here, less the best that any method reaches on the labels alone."""
+        alone, here = (np.exp(each._contest[1].min(axis=0)) for each in (self.labels_alone, self))
+        return plain(alone - here)
 
     def iter_rows(self) -> Iterator[Row]:
         return (row for prediction in self.predictions.values() for row in prediction.iter_rows())
@@ -50,9 +103,57 @@ def compare_methods(
     e: ArrayLike | None = None,
     theta: ArrayLike | None = None,
     alpha: ArrayLike | None = None,
+    a: ArrayLike | None = None,
+    b: ArrayLike | None = None,
     kernel: KernelLike = None,
+    rule: RuleName = "best",
+    label_noise: float = 0.0,
     methods: Names = None,
+    progress: Progress = None,
 ) -> Comparison:
-    """Predict every method that covers the model, or just the named `methods`."""
-    question = Question.of(model, c_l, c_u, n_l, n_u, kernel=kernel, e=e, theta=theta, alpha=alpha)
-    return Comparison(*for_each_method(lambda method: method.answer(method.own(question)), methods))
+    """Predict every method that covers the model, each at its best setting unless one is given.
+
+    Parameters
+    ----------
+    model : Mixture
+    c_l, c_u : array_like
+        Labelled and unlabelled points per dimension, which ask for the limit.
+    n_l, n_u : array_like
+        Or their counts, which ask for that size.
+    e, theta, alpha : array_like, optional
+        At most one of them fixes the centered method's setting.
+    a, b : array_like, optional
+        The weights of ridge and of the quadratic family.
+    kernel : Kernel or callable, optional
+        By default exp(−2u/τ).
+    rule : {"best", "sign"}, optional
+        The decision rule. The best one respects the priors; "sign" is the paper's eq. 9.
+    label_noise : float, optional
+        The chance that a given label is wrong.
+    methods : str or iterable of str, optional
+        Names from `METHODS`. By default all that cover the model.
+    progress : callable, optional
+        Called with the steps done and their total, which is 0 if it is not known.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> compare_methods(Mixture.isotropic(), c_l=2, c_u=8).best
+    'centered'
+    """
+    question = Question.of(
+        model,
+        c_l,
+        c_u,
+        n_l,
+        n_u,
+        kernel=kernel,
+        rule=rule,
+        label_noise=label_noise,
+        progress=progress,
+    ).with_setting(e=e, theta=theta, alpha=alpha, a=a, b=b)
+    predictions, missing = for_each_method(lambda each: each.answer(each.own(question)), methods)
+    return Comparison(predictions, missing, question)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from .._internal.arrays import Array
-from ..empirical.graphs import Weights, kernel_graph, knn_graph
 from ..empirical.problem import Solution
 from ..empirical.sampling import DataSource, ModelSource, Sample
-from ..methods.record import Arguments, Method
+from ..errors import ConvergenceError, RefusedSettingError, SslTheoryError
+from ..methods.measuring import Arguments, solver_input
+from ..methods.record import Method
 from ..model.kernels import Kernel
-
-_NEIGHBOURS = 10
+from ..results.rules import DecisionRule
 
 
 class Outcome(NamedTuple):
@@ -31,7 +31,7 @@ class Experiment:
     source: ModelSource | DataSource
     n_l: int
     n_u: int
-    runs: list[tuple[Method, Arguments]]  # from a grid of arguments the best is taken
+    runs: list[tuple[Method, Arguments, DecisionRule]]  # from a grid of arguments the best is taken
     kernel: Kernel
     tau: float
     kept: int = 0  # scores to return for each class
@@ -40,31 +40,34 @@ class Experiment:
     def floats(self) -> float:
         """Peak memory."""
         n = float(self.n_l + self.n_u)
-        dense = any(method.graph == "dense" for method, _ in self.runs)
+        dense = any(method.graph == "dense" for method, _, _ in self.runs)
         return 6 * n * self.source.p + 1.5 * n * n * dense
 
-    def __call__(self, rng: np.random.Generator) -> list[Outcome]:
+    def __call__(self, rng: np.random.Generator) -> list[Outcome | SslTheoryError]:
+        """Each method's outcome, or the error with which this sample stopped it."""
         sample = self.source.draw(self.n_l, self.n_u, rng)
-        inputs = {graph: self._input(graph, sample) for graph in {m.graph for m, _ in self.runs}}
-        solutions = (
-            method.solve(inputs[method.graph], sample.labelled, sample.labels, **arguments)
-            for method, arguments in self.runs
-        )
-        return [self._outcome(solution, sample) for solution in solutions]
-
-    def _input(self, graph: str, sample: Sample) -> Weights:
-        builders = {
-            "none": lambda: sample.data,
-            "dense": lambda: kernel_graph(sample.data, self.kernel, tau=self.tau),
-            "knn": lambda: knn_graph(sample.data, min(_NEIGHBOURS, len(sample.data) - 1)),
+        graphs = {method.graph for method, _, _ in self.runs}
+        inputs = {
+            graph: solver_input(graph, sample.data, self.kernel, self.tau) for graph in graphs
         }
-        return builders[graph]()
+        outcomes: list[Outcome | SslTheoryError] = []
+        for method, arguments, rule in self.runs:
+            try:
+                solution = method.solve(
+                    inputs[method.graph], sample.labelled, sample.labels, **arguments
+                )
+            except (RefusedSettingError, ConvergenceError) as failure:
+                outcomes.append(failure.with_traceback(None))
+            else:
+                outcomes.append(self._outcome(solution.with_rule(rule), sample))
+        return outcomes
 
     def _outcome(self, solution: Solution, sample: Sample) -> Outcome:
         solution = solution.best_for(sample.classes)
         truth, classes = sample.classes[self.n_l :], len(solution.classes)
         right = solution.predictions[self.n_l :] == truth
         scores = solution.own_scores(sample.classes)[self.n_l :]
+        scores = scores / (np.sqrt(np.mean(scores**2)) or 1)  # α near λ_max magnifies single runs
         moments = [np.bincount(truth, w, classes) for w in (None, right, scores, scores**2)]
         return Outcome(
             float(solution.accuracy(sample.classes)),

@@ -13,12 +13,13 @@ from ..errors import OutsideTheoryError
 from ..methods.bayes import predict_bayes
 from ..methods.centered import CENTERED, predict_centered
 from ..methods.laplacian import predict_laplacian
-from ..methods.record import Question
+from ..methods.question import Question
 from ..methods.spectral import SPECTRAL
 from ..methods.whitened import predict_whitened
 from ..model.kernels import KernelLike
 from ..model.mixture import Mixture
 from ..results.predictions import CenteredPrediction
+from ..results.rules import RuleName
 from ..results.tables import Row, Tabular, iter_rows
 from ..theory import equations
 from ..theory.bayes import unlabelled_data_ratio
@@ -58,10 +59,30 @@ def explain(
     theta: ArrayLike | None = None,
     alpha: ArrayLike | None = None,
     kernel: KernelLike = None,
+    rule: RuleName = "best",
 ) -> Explanation:
-    """The quantities behind `predict_centered`, which takes the same arguments."""
-    question = Question.of(model, c_l, c_u, n_l, n_u, kernel=kernel, e=e, theta=theta, alpha=alpha)
-    at = CENTERED.answer(question)
+    """The quantities behind the centered method's limit.
+
+    Parameters
+    ----------
+    model : Mixture
+    c_l, c_u : array_like
+        Labelled and unlabelled points per dimension.
+    n_l, n_u : array_like
+        Or their counts, which here only stand for those ratios.
+    e, theta, alpha : array_like, optional
+        At most one of them. By default the best.
+    kernel : Kernel or callable, optional
+        By default exp(−2u/τ).
+    rule : {"best", "sign"}, optional
+        The decision rule. The best one respects the priors; "sign" is the paper's eq. 9.
+
+    Returns
+    -------
+    Explanation
+    """
+    question = Question.of(model, c_l, c_u, n_l, n_u, kernel=kernel, rule=rule)
+    at = CENTERED.limit(question.with_setting(e=e, theta=theta, alpha=alpha))
     labels, points = at.sizes["c_l"], at.sizes["c_u"]
     resolvent = resolvent_of(model, kernel)
     x = np.minimum(special.logit(np.minimum(np.ravel(at.xi) / resolvent.xi_unit, 1)), HIGHEST)
@@ -81,14 +102,14 @@ def explain(
         return row | {"sigma_1": deviations[..., 0], "sigma_2": deviations[..., 1]}
 
     def gain() -> Row:
-        limit = predict_centered(model, c_l=labels, c_u=points, e=0, kernel=kernel)
+        limit = predict_centered(model, c_l=labels, c_u=points, e=0, kernel=kernel, rule=rule)
         row = {"limit_accuracy": limit.accuracy, "gain_over_limit": limit.error - at.error}
-        plain_walk = predict_laplacian(model, c_l=labels, kernel=kernel)
+        plain_walk = predict_laplacian(model, c_l=labels, kernel=kernel, rule=rule)
         row["laplacian_accuracy"] = plain_walk.accuracy
         return row | {"gain_over_laplacian": plain_walk.error - at.error}
 
     def clustering() -> Row:
-        spectral = SPECTRAL.answer(Question.of(model, labels, points, kernel=kernel))
+        spectral = SPECTRAL.limit(question)
         return {
             "phase_transition": spectral.threshold_ratio,
             "spectral_accuracy": spectral.accuracy,
@@ -101,7 +122,7 @@ def explain(
         return row | {"q_centered": bayes.q_centered, "g": unlabelled_data_ratio(bayes.q)}
 
     def whitening() -> Row:
-        best = predict_whitened(model, c_l=labels, c_u=points)
+        best = predict_whitened(model, c_l=labels, c_u=points, rule=rule)
         row = {"whitened_accuracy": best.accuracy, "whitened_alpha": best.alpha}
         return row | {"whitened_xi": best.xi, "whitened_gain": at.error - best.error}
 

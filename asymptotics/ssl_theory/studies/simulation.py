@@ -1,19 +1,22 @@
 """Theory beside simulation."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
 from .._internal import checks as check
-from .._internal.arrays import Array, Seed
+from .._internal.arrays import Array, Progress, Seed
 from ..empirical.sampling import DataSource, ModelSource
-from ..empirical.trials import MAX_TRIALS, Progress, run_trials
-from ..methods.record import Method, Question
+from ..empirical.trials import MAX_TRIALS, run_trials
+from ..errors import InputError
+from ..methods.question import Question
+from ..methods.record import Method
 from ..methods.registry import Names, for_each_method
 from ..model.kernels import KernelLike
 from ..model.mixture import Mixture
-from ..model.sizes import Sizes, as_count
+from ..model.sizes import BATCH
+from ..results.rules import RuleName
 from ..results.tables import Row, Tabular
 from .agreement import Agreement, Run
 from .experiment import Experiment
@@ -57,7 +60,11 @@ def simulate(
     e: ArrayLike | None = None,
     theta: ArrayLike | None = None,
     alpha: ArrayLike | None = None,
+    a: ArrayLike | None = None,
+    b: ArrayLike | None = None,
     kernel: KernelLike = None,
+    rule: RuleName = "best",
+    label_noise: float = 0.0,
     methods: Names = None,
     oracle: bool = False,
     trials: ArrayLike = 50,
@@ -66,23 +73,77 @@ def simulate(
     progress: Progress = None,
     source: DataSource | None = None,
 ) -> Simulation:
-    """Run each method on samples from the model, and set the result beside its prediction."""
-    whole = Question.of(model, c_l, c_u, n_l, n_u, kernel=kernel, e=e, theta=theta, alpha=alpha)
-    check.at_most_one(**whole.setting, oracle=oracle or None)
-    names = ("c_l" if n_l is None else "n_l", "c_u" if n_u is None else "n_u")
-    points = list(_points(whole, names, check.counts("trials", trials, least=2, most=MAX_TRIALS)))
+    """Run each method on samples from the model, beside its prediction at that size.
+
+    Each runs with the settings and the decision rule of that prediction.
+
+    Parameters
+    ----------
+    model : Mixture
+    n_l, n_u : array_like
+        Counts of labelled and unlabelled points. With n_u = 0, a later batch is classed.
+    c_l, c_u : array_like
+        Or their ratios to p, which are rounded to counts.
+    e, theta, alpha : array_like, optional
+        At most one of them fixes the centered method's setting.
+    a, b : array_like, optional
+        The weights of ridge and of the quadratic family.
+    kernel : Kernel or callable, optional
+        By default exp(−2u/τ).
+    rule : {"best", "sign"}, optional
+        The decision rule. The best one respects the priors; "sign" is the paper's eq. 9.
+    label_noise : float, optional
+        The chance that a given label is wrong.
+    methods : str or iterable of str, optional
+        Names from `METHODS`. By default all that cover the model.
+    oracle : bool, optional
+        Tune on each trial's true classes, as the paper does. This flatters a method.
+    trials : array_like, optional
+    rng : int or Generator, optional
+    workers : int, optional
+        Processes; by default all cores for a long run. The result does not depend on it.
+    progress : callable, optional
+        Called with the steps done and their total, which is 0 if it is not known.
+    source : DataSource, optional
+        Labelled rows to draw from, in place of the model.
+
+    Returns
+    -------
+    Simulation
+    """
+    whole = Question.of(
+        model, c_l, c_u, n_l, n_u, kernel=kernel, rule=rule, label_noise=label_noise
+    )
+    whole = whole.with_setting(e=e, theta=theta, alpha=alpha, a=a, b=b)
+    for name, value in whole.setting.items():
+        check.at_most_one(**{name: value}, oracle=oracle or None)
+    rule_for_labels = f"give a label a class in a simulation (p = {model.p})"
+    enough = whole.sizes.n_l >= model.n_classes
+    check.require(
+        *(("c_l", whole.sizes.c_l) if n_l is None else ("n_l", whole.sizes.n_l)),
+        enough,
+        rule_for_labels,
+    )
+    points = _points(whole, check.counts("trials", trials, least=2, most=MAX_TRIALS))
+    drawn_from = ModelSource(model, whole.label_noise) if source is None else source
+    if (drawn_from.p, len(drawn_from.priors)) != (model.p, model.n_classes):
+        raise InputError(
+            f"`source` has {len(drawn_from.priors)} classes in {drawn_from.p} dimensions, and the "
+            f"model {model.n_classes} in {model.p}."
+        )
+    if source is not None:
+        check.require("label_noise", label_noise, not label_noise, "be 0 with a `source`")
 
     def runs(method: Method) -> list[Run]:
         return [Run.of(method, question, oracle) for question, _ in points]
 
     planned, missing = for_each_method(runs, methods)
-    drawn_from = source or ModelSource(model)
     experiments = [
         Experiment(
             source=drawn_from,
             n_l=int(question.sizes.n_l),
-            n_u=int(question.sizes.n_u),
-            runs=[(each[i].method, each[i].arguments) for each in planned.values()],
+            n_u=int(question.sizes.n_u) or BATCH,
+            runs=[(each[i].method, each[i].arguments, each[i].rule) for each in planned.values()],
             kernel=whole.kernel,
             tau=model.tau,
             kept=int(_HISTOGRAM_SCORES / (repeats * len(points))),
@@ -105,20 +166,11 @@ def simulate(
     return Simulation(agreements, missing)
 
 
-def _points(
-    whole: Question, names: tuple[str, str], trials: Array
-) -> Iterator[tuple[Question, int]]:
-    """The question at each single size, in whole points, with its number of trials."""
-    p, counts = whole.model.p, {}
-    for name, ratio, least in zip(
-        names, whole.sizes.ratios.values(), (whole.model.n_classes, 1), strict=True
-    ):
-        counts[name] = as_count(name, ratio, p)
-        rule = f"give at least {least} of these points in a simulation (p = {p})"
-        check.require(name, ratio if name[0] == "c" else counts[name], counts[name] >= least, rule)
+def _points(whole: Question, trials: Array) -> list[tuple[Question, int]]:
+    """The question at each single size, with its number of trials."""
     setting = {key: check.real_array(key, v, infinite=True) for key, v in whole.setting.items()}
-    arrays = check.broadcast(**counts, trials=trials, **setting)
-    check.require_points(arrays[0].size, 1000)
-    for n_l, n_u, repeats, *values in zip(*(array.flat for array in arrays), strict=True):
-        sizes, own = Sizes.of(p, n_l=n_l, n_u=n_u), dict(zip(setting, values, strict=True))
-        yield replace(whole, sizes=sizes, setting=own), int(repeats)
+    n_l, n_u, trials, *_ = check.broadcast(
+        n_l=whole.sizes.n_l, n_u=whole.sizes.n_u, trials=trials, **setting
+    )
+    check.require_points(trials.size, 1000)
+    return list(zip(whole.at(n_l, n_u).points(), trials.ravel().tolist(), strict=True))

@@ -13,6 +13,7 @@ from .._internal import checks as check
 from .._internal.arrays import Array
 from ..model.sizes import Sizes
 from ..results.predictions import CenteredPrediction
+from ..results.rules import RuleName
 from ..results.scores import Scores
 from . import positions
 from .branches import AnyResolvent
@@ -21,12 +22,12 @@ from .sweep import Sweep
 
 
 def centered_limit(
-    resolvent: AnyResolvent, sizes: Sizes, setting: Mapping[str, ArrayLike]
+    resolvent: AnyResolvent, sizes: Sizes, setting: Mapping[str, ArrayLike], rule: RuleName = "sign"
 ) -> CenteredPrediction:
-    """The limit at the one `e`, `theta` or `alpha` in `setting`, or at the best."""
+    """The limit at the one `e`, `theta` or `alpha` in `setting`, or at the best for the rule."""
     name = check.at_most_one(**setting)
     if name is None:
-        return _at_best(resolvent, Sweep.of(sizes))
+        return _at_best(resolvent, Sweep.of(sizes), rule)
     if name == "e":
         return _at_norm(resolvent, Sweep.of(sizes, e=check.size("e", setting["e"])))
     value = check.real_array(name, setting[name], infinite=name == "alpha")
@@ -36,11 +37,11 @@ def centered_limit(
     return _at_position(resolvent, sweep, x, clusters=np.zeros(len(x), dtype=bool))
 
 
-def _at_best(resolvent: AnyResolvent, sweep: Sweep) -> CenteredPrediction:
+def _at_best(resolvent: AnyResolvent, sweep: Sweep, rule: RuleName) -> CenteredPrediction:
     x, free = np.full(len(sweep.c_l), -np.inf), ~sweep.no_labels & ~sweep.no_unlabelled
     if free.any():
         limit = _limit(resolvent, sweep)[free]
-        x[free] = resolvent.best_position(sweep.c_l[free], sweep.c_u[free], limit)
+        x[free] = resolvent.best_position(sweep.c_l[free], sweep.c_u[free], limit, rule)
     # With no labels the best e, like any e > 0, is the spectral limit.
     return _at_position(resolvent, sweep, x, clusters=sweep.no_labels & (resolvent.sign > 0))
 

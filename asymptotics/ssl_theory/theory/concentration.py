@@ -48,13 +48,19 @@ def distance_concentration(model: Mixture) -> Concentration:
     )
 
 
-def _strain(model: Mixture) -> dict[str, float]:
-    products, traces = model.trace_products, model.variances / model.unit
+def effective_dimension(model: Mixture) -> float:
+    """(tr C)²/tr C², at its least over the classes."""
+    traces = model.variances / model.unit
     noisy = traces > 1e-100
+    return model.p * float(min(traces[noisy] ** 2 / model.trace_products.diagonal()[noisy]))
+
+
+def _strain(model: Mixture) -> dict[str, float]:
+    products = model.trace_products
     own = products.diagonal()
     difference = (own[:, None] - 2 * products + own).max()
     return {
-        "effective_dimension": model.p * min(traces[noisy] ** 2 / own[noisy]).item(),
+        "effective_dimension": effective_dimension(model),
         "trace_gap": abs(model.t) / model.tau,
         "shape_gap": float(difference * np.sqrt(model.p) / 4),
     }
@@ -68,12 +74,11 @@ def strain_notes(
     if (dimension := strain["effective_dimension"]) < 20:
         notes.append(
             f"The effective dimension is only {dimension:.3g}, and the theory is a limit of high "
-            "dimension; check by simulation."
+            "dimension."
         )
     if strain["trace_gap"] > 2 or strain["shape_gap"] > 2:
         notes.append(
-            "The covariances differ more than Assumption 1 allows, so these figures may be far "
-            "off; check by simulation."
+            "The covariances differ more than Assumption 1 allows, so these figures may be far off."
         )
     elif not model.shared_covariance:
         notes.append(
@@ -91,10 +96,10 @@ def strain_notes(
     ):
         notes.append(
             "The means are so far apart that distances do not concentrate, so alpha and the "
-            "error's order of magnitude may be off; tune the solver by e."
+            "error's order of magnitude may be off."
         )
-    if n_l and n_l * model.priors.min() < 10:
-        notes.append("A class has fewer than 10 labels, so single runs will scatter widely.")
-    if n_u and n_u < 20:
-        notes.append("With fewer than 20 unlabelled points, single runs will scatter widely.")
+    if (n_l and n_l * model.priors.min() < 10) or (n_u and n_u < 20):
+        notes.append(
+            "So few points fall short of the limit; give counts for the accuracy at a size."
+        )
     return notes

@@ -4,7 +4,7 @@ import numpy as np
 
 from .._internal.arrays import Array
 from .._internal.roots import find_root
-from ..errors import InputError
+from ..errors import InputError, RefusedSettingError
 from .resolvent import HIGHEST, LOWEST, Resolvent, Sums
 
 # The share of the labels' part of the way to the pole that `whitening_limit` allows.
@@ -87,7 +87,7 @@ def from_alpha(resolvent: Resolvent, alpha: Array, c_u: Array, end: Array) -> Ar
     inside = sign * (alpha - bound) > np.where(closed, -1e-12 * np.abs(bound), 0.0)
     if (bad := np.flatnonzero(~inside)).size:
         i, edge = bad[0], "the top of" if sign > 0 else "safely below"
-        raise InputError(
+        raise RefusedSettingError(
             f"No xi reaches `alpha` = {alpha[i]:.10g}. At c_u = {_shown(c_u[i]):g} the admissible "
             f"range is alpha {'>' if sign > 0 else '<'} {_shown(bound[i]):.10g}, which is "
             f"{edge} the predicted spectrum of the centered weights."

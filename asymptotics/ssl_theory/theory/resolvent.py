@@ -186,6 +186,13 @@ class Resolvent:
             slack = 1 - xi * signal
         return Sums(xi, signal, slack, *others)
 
+    def tilt(self, diagonal: Array) -> Array:
+        """(s₁ − s₂)/ξ², for each row of eigenvalues of Q."""
+        tilt = diagonal**2 @ self._columns[1][:, 2]
+        if self._dense_tilt is not None:
+            tilt += np.einsum("ij,ij->i", diagonal @ self._dense_tilt, diagonal)
+        return tilt
+
     def class_spread(self, sums: Sums) -> Array:
         """s_k/ξ², with the classes along the first axis."""
         lever = np.array([self.priors[1], -self.priors[0]]).reshape(2, *[1] * sums.tilt.ndim)

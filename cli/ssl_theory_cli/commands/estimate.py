@@ -83,7 +83,7 @@ def estimate(
         f"Data: {len(data.features):,} rows of {found.model.p:,} features.",
         f"Labelled rows by class: {shown}.",
     ]
-    after += render.extension_notes([row["method"] for row in rows], found.model.n_classes)
+    after += render.extension_notes(rows)
     keys = [key for key in rows[0] if key not in ("beta", "unlabelled_helps", "extension")]
     render.show(style, rows, render.pick(rows, *keys, decimals=_SHARES), before=before, after=after)
     render.notes(forecast.notes)

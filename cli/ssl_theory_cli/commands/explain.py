@@ -38,13 +38,14 @@ _IN_SWEEPS = (
 @click.command(epilog=opt.SWEEP_HELP)
 @opt.sizes
 @opt.tuning
+@opt.rule
 @opt.model
 @opt.digits
 @opt.plot
 @opt.output_format
 @guarded
 def explain(digits: int | None, style: str, **options: Any) -> None:
-    """Why is the centered method as accurate as it is?
+    """Why is the centered method as accurate as it is, in the limit?
 
     Gives theta, q and s, the three sources of error, the gain over the Laplacian, the phase
     transition, the gap to Bayes and the concentration of distances. --plot draws the sources of
@@ -73,7 +74,7 @@ def explain(digits: int | None, style: str, **options: Any) -> None:
         render.show(style, rows, listed, before=[setting.description])
         return
     axes, grid = take_sizes(options)
-    found = st.explain(model, **grid, kernel=kernel)
+    found = st.explain(model, **grid, kernel=kernel, rule=options["rule"])
     single = all(len(values) == 1 for values in axes.values())
     if plot:
         from ssl_theory.figures import terms_plot, theta_terms_plot

@@ -15,6 +15,7 @@ from ..sweeps import NUMBERS, grid
 @click.option("--budget", type=NUMBERS, help="The money to spend.")
 @click.option("--label-price", type=float, help="The price of one labelled point.")
 @click.option("--unlabelled-price", type=float, help="The price of one unlabelled point.")
+@opt.rule
 @opt.model
 @opt.methods()
 @opt.plot
@@ -34,7 +35,9 @@ def plan(methods: tuple[str, ...], plot: str | None, style: str, **options: Any)
     import ssl_theory as st
 
     from .. import render
+    from ..comparison import is_lopsided
     from ..models import take_model
+    from ..progress import progress_bar
 
     render.require_outputs(plot)
     setting = take_model(options)
@@ -42,32 +45,51 @@ def plan(methods: tuple[str, ...], plot: str | None, style: str, **options: Any)
     arguments: dict[str, Any] = grid(
         opt.take(options, "target", "budget", "c_l", "n_l", "c_u", "n_u")
     )[1]
-    found = st.plan(model, **arguments, **options, kernel=setting.kernel, methods=methods)
-    if plot:
-        from ssl_theory.figures import plan_plot
+    with progress_bar("size") as progress:
+        found = st.plan(
+            model, **arguments, **options, kernel=setting.kernel, methods=methods, progress=progress
+        )
+        if plot:
+            from ssl_theory.figures import plan_plot
 
-        render.save(plan_plot(model, found, kernel=setting.kernel), plot)
+            render.save(plan_plot(model, found), plot)
 
-    rows = found.rows
-    after = render.missing_rows(found.missing)
+    rows, after = found.rows, render.missing_rows(found.missing)
+    if style != "table":
+        render.show(style, rows, after=after)
+        return
     if not all(row["reachable"] for row in rows):
-        after.append(
-            "Where the target is unreachable, accuracy is the ceiling with unlimited data of the "
-            "kind sought."
-        )
-    if model.n_classes == 2 and abs(model.priors[0] - 0.5) > 0.1:
-        after.append(
-            "Plans are for the sign rule. With priors so unequal, another threshold does better; "
-            "the accuracy command shows by how much."
-        )
-    if style == "table":
-        after.append(
-            "label_worth is the number of unlabelled points that do as much as one more label."
-        )
-        after += render.extension_notes([row["method"] for row in rows], model.n_classes)
-    table = render.pick(
-        rows, *(key for key in rows[0] if key != "extension"), decimals=["accuracy"]
+        after.append("Where the target is out of reach, accuracy is the most that more data give.")
+    after.append(
+        "accuracy is the mean of runs, and spread their deviation. label_worth is the number of "
+        "unlabelled points that do as much as one more label."
     )
-    render.show(style, rows, table, before=[setting.description], after=after)
-    fewest = min((row["n_l"] for row in rows if row["reachable"]), default=None)
-    render.notes(st.strain_notes(model, n_l=fewest, kernel=setting.kernel))
+    shares = ["accuracy", "spread"] + ["balanced_accuracy"] * is_lopsided(model)
+    keys = ["method", "target", "budget", "n_l", "n_u", *shares, "cost", "label_worth", "setting"]
+    table = (
+        row
+        | {"setting": render.setting_text(row, is_lopsided(model))}
+        | {"label_worth": row["label_worth"] and f"{row['label_worth']:.3g}"}
+        | {key: "out of reach" for key in ("n_l", "n_u") if row[key] is None}
+        for row in rows
+    )
+    render.show(
+        style,
+        render.pick(table, *keys, decimals=shares),
+        before=[_answer(found)] if len(rows) == len({row["method"] for row in rows}) else [],
+        after=[setting.description, *after, *render.extension_notes(rows)],
+    )
+
+
+def _answer(found: Any) -> str:
+    from ..render import only_guesses
+
+    if (best := found.best) is None:
+        most = max(found.rows, key=lambda row: row["accuracy"])
+        return f"No method reaches it. The most is {most['accuracy']:.4f}, by {most['method']}."
+    if only_guesses(best):
+        return f"Always call the largest class, which gives {best['accuracy']:.4f}."
+    return (
+        f"Best method: {best['method']}, with accuracy {best['accuracy']:.4f} from {best['n_l']:,} "
+        f"labels and {best['n_u']:,} unlabelled points."
+    )

@@ -7,12 +7,14 @@ import click
 from .. import options as opt
 from ..failures import guarded
 
-_SHARES = ("theory", "simulated", "standard_error", "spread")
+_SHARES = ("theory", "simulated", "standard_error", "spread", "limit")
 
 
 @click.command(epilog=opt.SWEEP_HELP)
 @opt.sizes
 @opt.tuning
+@opt.weights
+@opt.rule
 @click.option(
     "--oracle",
     is_flag=True,
@@ -50,7 +52,7 @@ def simulate(
     if plot and len(swept) > 1:
         raise st.InputError("`plot` draws a simulation along one option; sweep only one.")
     arguments: dict[str, Any] = {"kernel": setting.kernel, "methods": methods, "oracle": oracle}
-    arguments.update(grid)
+    arguments |= grid | {"rule": options["rule"]}
     with render.trial_options(options) as run:
         found = st.simulate(setting.model, **arguments, **run)
     if plot:
@@ -70,11 +72,24 @@ def simulate(
             for name in found
             if st.METHODS[name].solver_label != st.METHODS[name].label
         ]
-        after += render.extension_notes(found, setting.model.n_classes)
-    before = [
-        setting.description,
-        f"{rows[0]['trials']} trials a row; spread is the deviation of single runs.",
+        after += render.extension_notes(rows)
+        after += [
+            f"{rows[0]['trials'] + rows[0]['failed']} trials a row. theory is the mean to "
+            "expect at this size, and spread the deviation of single runs.",
+            setting.description,
+        ]
+    after += [
+        f"{row['method']} at n_l = {row['n_l']}, n_u = {row['n_u']}: {row['failed']} "
+        "trial(s) refused the setting or did not settle, and are left out."
+        for row in rows
+        if row["failed"]
     ]
+    gap = max(
+        (abs(r["theory"] - r["simulated"]) for r in rows if r["theory"] is not None), default=None
+    )
+    before = (
+        [] if gap is None else [f"Theory and simulation differ by at most {100 * gap:.1f} points."]
+    )
     keys = ("method", "n_l", "n_u", *_SHARES, "tuning", "alpha_theory", "alpha_simulated")
     render.show(style, rows, render.pick(rows, *keys, decimals=_SHARES), before=before, after=after)
     if style == "table" and not swept:
@@ -88,5 +103,8 @@ def simulate(
             for row in rows
             for k in range(1, setting.model.n_classes + 1)
         )
-        render.show(style, scores, before=["", "Scores:"])
-    render.notes(st.strain_notes(setting.model, kernel=setting.kernel))
+        render.show(
+            style,
+            scores,
+            before=["", "Scores, with each run brought to the predicted mean square:"],
+        )

@@ -1,0 +1,37 @@
+"""Which models the finite-size formulas cover, and which sizes support the bare limit."""
+
+from ..model.kernels import Gaussian
+from ..theory.concentration import effective_dimension
+from ..theory.finite.cloud import Cloud
+from ..theory.finite.reduction import reduce
+from .measuring import Graph, can_simulate
+from .question import Question
+
+_MOST_CLASSES = 20  # the formulas' cost grows as K⁴
+_LEAST_DIMENSION = 8  # below it they can be 3 points off, so they serve only if trials cannot
+_WIDTHS = (1e-3, 4.0)  # of βτ, which is 2 for the default kernel
+
+
+def formulas_cover(question: Question, graph: Graph) -> bool:
+    model = question.model
+    if model.n_classes > _MOST_CLASSES or not model.derived(reduce).is_exact:
+        return False
+    return effective_dimension(model) >= _LEAST_DIMENSION or not can_simulate(question, graph)
+
+
+def cloud_for(question: Question) -> Cloud | None:
+    """The kernel's features, if the formulas cover it."""
+    model, kernel = question.model, question.kernel
+    if not isinstance(kernel, Gaussian) or question.label_noise:
+        return None
+    beta = kernel.rate(model.tau)
+    if _WIDTHS[0] <= beta * model.tau <= _WIDTHS[1] and formulas_cover(question, "dense"):
+        return model.derived(Cloud, beta)
+    return None
+
+
+def supports_limit(question: Question) -> bool:
+    """Whether the size is so large that the limit is within about a point."""
+    model, counts = question.model, question.counts
+    enough = 100 * (model.n_classes - 1) * (1 if model.shared_covariance else 20)
+    return bool(counts.labels.min() >= 30 and effective_dimension(model) >= enough)
