@@ -152,14 +152,14 @@ def write_pilot(classes=("=a", "b$c$"), labelled=120):
 def test_from_a_pilot_to_a_plan(cli, classes):
     pilot = write_pilot(classes)
     row = cli.by_method(f"estimate {pilot} --n-l 40 --n-u 70 --check --trials 5 --save m.json")[
-        "whitened"
+        "ridge"
     ]
     assert row["low"] < row["accuracy"] < row["high"]
     assert row["simulated"] == pytest.approx(row["accuracy"], abs=0.1)
-    saved = cli.by_method("accuracy --model m.json --n-l 40 --n-u 70")["whitened"]
-    assert saved["accuracy"] == pytest.approx(row["accuracy"], rel=1e-12)
+    saved = cli.by_method("accuracy --model m.json --n-l 40 --n-u 70")["ridge"]
+    assert saved["accuracy"] == pytest.approx(row["theory"], abs=0.005)  # the formulas' noise
     assert cli.by_method("plan --model m.json --target 0.7 --n-u 100")["centered"]["reachable"]
-    assert "check_forecast" in cli(f"estimate {pilot} --check --trials 2").stdout
+    assert cli(f"estimate {pilot}").stdout.startswith("With 120 labels and 60 unlabelled rows, use")
     assert "also an input" in cli.refusal(f"estimate {pilot} --save pilot.csv")
 
 

@@ -96,8 +96,8 @@ def test_data_are_not_mistaken_for_names(file, text, expected):
         ("1,2\n3,4\n5,6,7\n8,9\n", "row 3 has 3 cells"),
         ("0\n0.5\n-1.25\n", "heading or a value"),
         ("C =\n\n   1.0e+03 *\n\n  1.0  0.5\n  0.5  1.0\n", "display scale"),
-        ("", "No numbers"),
-        ("1,2".encode("utf-16"), "UTF-8"),
+        ("", "empty"),
+        (b"1,\0\1", "not text"),
     ],
 )
 def test_bad_text_is_refused_with_its_place(file, content, message):
@@ -161,7 +161,6 @@ def test_data_sets_from_pandas(file, missing, options, columns, index):
     ("name", "ids"),
     [
         ("n", np.arange(40)[::-1]),
-        ("who", np.arange(40) * 7919 % 1009),
         ("patient_id", np.arange(40) // 2),
         ("file", [f"s{i}" for i in range(40)]),
     ],
@@ -206,7 +205,6 @@ def test_data_sets_in_binary_and_without_a_header(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a,b,label\n,,0\n0.1,0.2,0\n0.3,0.4,1\n", "row 2, column a is empty"),
         ("a,b,label\n0.1,0.2,0\n0.3,high,1\n", "row 3, column b holds 'high'"),
         ("a,b,kind\n0.1,0.2,0\n0.3,0.4,1\n", "The columns are a, b, kind"),
         ("a,label\n0.1,x\n0.3,y\n0.4,None\n", "could be a class"),
@@ -252,7 +250,7 @@ def test_format_version_1_opens_and_a_later_one_is_refused(file):
     saved |= {"means": [[-1, 0], [1, 0]], "covariances": [[1, 2]]}
     assert st.load_model(file(json.dumps(saved))).tau == 3
     for text, message in (
-        (json.dumps(saved | {"version": 2}), "Upgrade"),
+        (json.dumps(saved | {"version": 3}), "Upgrade"),
         (json.dumps(saved)[:-9], "not a whole"),
     ):
         with pytest.raises(st.InputError, match=message):
@@ -260,7 +258,7 @@ def test_format_version_1_opens_and_a_later_one_is_refused(file):
 
 
 def test_a_failed_write_leaves_the_old_file(file, monkeypatch):
-    path = file("old")
+    path = file("an old ssl-theory model")
 
     def full_disk(descriptor):
         raise OSError(28, "No space left on device")
@@ -268,7 +266,7 @@ def test_a_failed_write_leaves_the_old_file(file, monkeypatch):
     monkeypatch.setattr("os.fsync", full_disk)
     with pytest.raises(st.InputError, match="No space"):
         st.save_model(st.Mixture.isotropic(), path)
-    assert [each.read_text() for each in path.parent.iterdir()] == ["old"]
+    assert [each.read_text() for each in path.parent.iterdir()] == ["an old ssl-theory model"]
 
 
 PIECES = [

@@ -127,3 +127,19 @@ def test_any_model_and_size_give_finite_figures(seed, classes, log_l, log_u):
         assert not [
             key for key, value in row.items() if value != value and key not in ("theta", "xi")
         ]
+
+
+@pytest.mark.parametrize(
+    ("method", "rho1", "wide", "n_l", "n_u"),
+    [("quadratic", 0.8, 3, 10, 30), ("quadratic", 0.8, 1.35, 2, 30), ("centered", 0.95, 4, 2, 40)],
+)
+def test_settings_stay_safe_when_a_rare_class_is_the_wider(method, rho1, wide, n_l, n_u):
+    model = st.Mixture(2 * MEANS, covariances=[1, wide], priors=[rho1, 1 - rho1])
+    run = st.simulate(model, n_l=n_l, n_u=n_u, methods=method, trials=400, rng=9, workers=1)[method]
+    assert run.failed <= 4
+    assert run.simulated == pytest.approx(run.theory, abs=0.01 + 3 * run.standard_error)
+
+
+def test_a_single_unlabelled_point_is_not_a_sure_guess():
+    found = st.predict_ridge(DEFAULT, n_l=10, n_u=[0, 1])
+    assert found.accuracy[1] == pytest.approx(found.accuracy[0], abs=0.01)

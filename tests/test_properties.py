@@ -145,11 +145,11 @@ def test_a_sweep_equals_its_single_points(seed):
     i, j = seed % 3, seed % 4
     for name, single in st.compare_methods(model, c_l=c_l[i, 0], c_u=c_u[j]).predictions.items():
         assert type(single.accuracy) is float
+        if "a" in single.settings:  # these weights are found from the error, not from its slope
+            assert sweep[name].accuracy[i, j] == pytest.approx(single.accuracy, rel=1e-9)
+            continue
         assert sweep[name].accuracy[i, j] == pytest.approx(single.accuracy, rel=1e-12)
-        if (
-            "a" not in single.settings
-        ):  # those weights are found from the error, so to half the digits
-            assert sweep[name].score_means[i, j] == pytest.approx(single.score_means, rel=1e-8)
+        assert sweep[name].score_means[i, j] == pytest.approx(single.score_means, rel=1e-8)
 
 
 @given(seeds, ratios, ratios, draw.floats(0.01, 0.99))

@@ -47,6 +47,10 @@ def test_a_toy_method_is_known_everywhere(toy, cli):
     cli("accuracy --p 40 --mu-norm 1.5 --c-l 1 --c-u 1,2 --method toy --plot toy.csv")
     drawn = pd.read_csv("toy.csv")
     assert (set(drawn.series), drawn.y.tolist()) == ({"toy"}, pytest.approx([expected] * 2))
+    sample = st.empirical.sample_mixture(MODEL, n_l=100, n_u=200, rng=0)
+    found = st.estimate_mixture(sample.data, sample.labels, labelled=sample.labelled)
+    (row,) = found.forecast(n_l=40, methods="toy").rows
+    assert row["low"] < expected < row["high"]
     assert "toy" in cli("plan --help").stdout
 
 

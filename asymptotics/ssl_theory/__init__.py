@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import (
     ConvergenceError,
     DisconnectedError,
+    DoubtfulWarning,
     InputError,
     OutsideTheoryError,
     RefusedSettingError,
@@ -37,9 +38,9 @@ from .theory.bayes import unlabelled_data_ratio
 from .theory.concentration import distance_concentration, strain_notes
 
 if TYPE_CHECKING:
-    from . import continuum, empirical, figures
-    from .estimation import Estimate, estimate_mixture
-    from .files import as_dataset, load_model, read_array, read_dataset, save_model
+    from . import continuum, empirical, estimators, figures
+    from .estimation import Estimate, estimate_mixture, label_rows, load_estimate
+    from .files import as_dataset, load_model, read_array, read_dataset, read_graph, save_model
     from .studies.explanation import explain
     from .studies.planning import plan
     from .studies.simulation import simulate
@@ -54,7 +55,10 @@ _LAZY = {
     "Estimate": "estimation",
     "as_dataset": "files",
     "estimate_mixture": "estimation",
+    "label_rows": "estimation",
+    "load_estimate": "estimation",
     "load_model": "files",
+    "read_graph": "files",
     "plan": "studies.planning",
     "read_array": "files",
     "read_dataset": "files",
@@ -64,7 +68,7 @@ _LAZY = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("continuum", "empirical", "figures"):
+    if name in ("continuum", "empirical", "estimators", "figures"):
         return import_module(f".{name}", __name__)
     if name in _LAZY:
         return getattr(import_module(f".{_LAZY[name]}", __name__), name)
@@ -84,6 +88,7 @@ __all__ = [
     "ConvergenceError",
     "DecisionRule",
     "DisconnectedError",
+    "DoubtfulWarning",
     "Estimate",
     "InputError",
     "Kernel",
@@ -106,8 +111,11 @@ __all__ = [
     "distance_concentration",
     "empirical",
     "estimate_mixture",
+    "estimators",
     "explain",
     "figures",
+    "label_rows",
+    "load_estimate",
     "load_model",
     "plan",
     "predict_bayes",
@@ -119,6 +127,7 @@ __all__ = [
     "predict_whitened",
     "read_array",
     "read_dataset",
+    "read_graph",
     "register",
     "save_model",
     "simulate",

@@ -29,5 +29,9 @@ class ConvergenceError(SslTheoryError, RuntimeError):
     """An iteration stopped before it reached its tolerance."""
 
 
+class DoubtfulWarning(UserWarning):
+    """A solver's input or its answer looks like a mistake."""
+
+
 class UnreachedWarning(UserWarning):
     """Some nodes have no path to a label, so their predictions mean nothing."""

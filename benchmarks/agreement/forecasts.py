@@ -1,132 +1,253 @@
-"""Forecasts from pilots, against the truth of a model or a simulation on MNIST."""
+"""Forecasts and labels on real data, from random pilots of 100 labels.
 
-from functools import partial
-from itertools import combinations
+The truth is the mean accuracy of the named classifier over fresh random sets of labels.
+"""
+
+import warnings
+from functools import cache
 
 import numpy as np
+from joblib import Parallel, delayed
+from scipy import optimize, sparse
+from scipy.sparse import csgraph
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+from sklearn.semi_supervised import LabelSpreading
 
 import ssl_theory as st
-from ssl_theory import empirical as em
-from ssl_theory.empirical.sampling import DataSource, ModelSource
-from ssl_theory.empirical.trials import run_trials
+from ssl_theory.empirical import graphs
+from ssl_theory.estimation.estimate import Estimate
+from ssl_theory.estimation.learners import Classifier, Labels, Table, methods_for
+from ssl_theory.estimation.measuring import Pilot
+from ssl_theory.estimators import GraphClassifier
 
-from ..common import digits, spiked
+from ..panel import HELD_OUT, PANEL, extra_file, load, random_labels
 
-_TUNED = ("centered", "whitened")
-
-
-def _estimate(source, n_l, n_u, rng, shuffle=False):
-    pilot = source.draw(n_l, n_u, rng)
-    labels = rng.permutation(pilot.labels) if shuffle else pilot.labels
-    return st.estimate_mixture(pilot.data, labels, labelled=pilot.labelled, rng=rng)
+_PILOT, _PILOTS = 100, 24
+_TRUTHS = {40: 40, 100: 24, 400: 6}  # sizes, and runs at each
 
 
-def _gaussian_pilot(source, shuffle, rng):
-    rows = (
-        _estimate(source, 200, 1000, rng, shuffle).forecast(n_l=200, n_u=1000, methods=_TUNED).rows
+def _power_law(learners, labels, sizes, rng):
+    """The rival: cross-validated accuracy on subsets of the labels, and a fit of a + b·m⁻ᶜ."""
+    counts, curves = np.array([25, 40, 60, 80]), []
+    for count in counts:
+        runs = []
+        for _ in range(5):
+            chosen = labels.some(max(count, labels.classes), rng)
+            rest = labels.part(np.delete(np.arange(_PILOT), chosen))
+            called = (
+                Classifier([each.on(labels.part(chosen))]).probabilities[rest.rows].argmax(axis=1)
+                for each in learners
+            )
+            runs.append([np.mean(each != rest.codes) for each in called])
+        curves.append(np.mean(runs, axis=0))
+
+    def extended(errors):
+        fits = []
+        for power in np.linspace(0.1, 1, 10):
+            (floor, slope), miss = optimize.nnls(
+                np.column_stack([counts**0, counts**-power]), errors
+            )
+            fits.append((miss, 1 - floor - slope * np.array(sizes) ** -power))
+        return min(fits, key=lambda fit: fit[0])[1]
+
+    return np.transpose([extended(errors) for errors in np.transpose(curves)])
+
+
+def _peers(data, classes, pilots):
+    import graphlearning
+
+    standard, weights = (
+        StandardScaler().fit_transform(data),
+        graphs.weighted_graph(*graphs.search_neighbours(data, 10)),
     )
-    return [[row[key] for key in ("accuracy", "low", "high")] for row in rows]
+    thin = (
+        data
+        if data.shape[1] <= 1000
+        else st.empirical.space.Space.of_table(data.shape, data.__getitem__).components.coordinates
+    )
 
+    def spreading(rows):
+        given = np.where(np.isin(np.arange(len(data)), rows), classes, -1)
+        return LabelSpreading(kernel="knn", n_neighbors=10).fit(thin, given).transduction_
 
-def gaussian_pilots():
-    cases = {
-        "identity": st.Mixture.isotropic(),
-        "Toeplitz 0.4": st.Mixture.toeplitz(0.4),
-        "spiked": spiked(),
-        "one spike of 10 across δ": st.Mixture(st.Mixture.isotropic().means, [1] * 99 + [10]),
-        "four classes": st.Mixture(2.2 * np.eye(4, 100), np.linspace(0.5, 2, 100)),
-        "shuffled labels": st.Mixture.isotropic(),
+    def on_graph(kind):
+        return lambda rows: kind(sparse.csr_matrix(weights)).fit_predict(rows, classes[rows])
+
+    peers = {
+        "logistic": lambda rows: (
+            LogisticRegression(max_iter=1000).fit(standard[rows], classes[rows]).predict(standard)
+        ),
+        "LDA": lambda rows: (
+            LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")
+            .fit(thin[rows], classes[rows])
+            .predict(thin)
+        ),
+        "LabelSpreading": spreading,
+        "Laplace": on_graph(graphlearning.ssl.laplace),
+        "Poisson": on_graph(graphlearning.ssl.poisson),
     }
-    for name, model in cases.items():
-        shuffle, pilots = name == "shuffled labels", 400 if model.n_classes == 2 else 100
-        found = np.array(
-            run_trials([partial(_gaussian_pilot, ModelSource(model), shuffle)], [pilots], rng=0)[0]
-        )
-        for method, (value, low, high) in zip(_TUNED, found.transpose(1, 2, 0), strict=True):
-            truth = 0.5 if shuffle else st.compare_methods(model, c_l=2, c_u=10)[method].accuracy
-            row = {
-                "model": name,
-                "method": method,
-                "truth": f"{truth:.3f}",
-                "mean forecast": f"{value.mean():.3f}",
-            }
-            yield row | {
-                "deviation": f"{value.std():.3f}",
-                "covered": f"{np.mean((low <= truth) & (truth <= high)):.0%}",
-            }
+    return {
+        name: np.mean([np.delete(peer(rows) != classes, rows).mean() for rows in pilots])
+        for name, peer in peers.items()
+    }
 
 
-def _mnist_pilot(source, pilot, sizes, trials, rng):
-    """Each method's forecast, its accuracy at the recommended α, and how often α was refused."""
-    estimate = _estimate(source, *pilot, rng)
-    rows = estimate.forecast(n_l=sizes[0], n_u=sizes[1], methods=_TUNED).rows
-    found = {row["method"]: row for row in rows}
-    results, refused = [], 0
-    for _ in range(trials):
-        drawn = source.draw(*sizes, rng)
-        weights, known = (
-            em.kernel_graph(drawn.data, estimate.kernel),
-            (drawn.labelled, drawn.labels),
-        )
-        try:
-            centered = em.solve_centered(weights, *known, alpha=found["centered"]["alpha"])
-        except st.InputError:
-            centered, refused = (
-                em.solve_centered(weights, *known, e=found["centered"]["e"]),
-                refused + 1,
-            )
-        whitened = em.solve_whitened(drawn.data, *known, alpha=found["whitened"]["alpha"])
-        results.append([each.accuracy(drawn.classes) for each in (centered, whitened)])
-    return [
-        [found[method]["accuracy"] for method in _TUNED],
-        np.mean(results, axis=0),
-        [refused / trials] * 2,
-    ]
+def _one_set(name):
+    """The table is prepared once, since that does not depend on the labels at this size."""
+    warnings.simplefilter("ignore")
+    data, classes = load(name)
+    rng, methods = np.random.default_rng(5), methods_for(None, True)
+    sizes = {min(size, 3 * len(classes) // 4): runs for size, runs in _TRUTHS.items()}
 
+    def drawn(count):
+        rows = random_labels(classes, count, rng)
+        return Labels(rows, classes[rows], classes.max() + 1)
 
-def _on_mnist(classes, snr_db=None, pilot=(100, 900), sizes=(40, 500), pilots=20, trials=20):
-    task = partial(_mnist_pilot, DataSource(*digits(*classes), snr_db), pilot, sizes, trials)
-    return np.transpose(run_trials([task], [pilots], rng=0)[0], (1, 2, 0))
+    def error(classifier):
+        wrong = classifier.probabilities.argmax(axis=1) != classes
+        return np.delete(wrong, classifier.learners[0].labels.rows).mean()
 
+    def tuned(labels):
+        return [table.tuned(method, labels) for method in methods]
 
-def _summary(forecast, simulated, refused):
-    row = {}
-    for method, told, seen in zip(_TUNED, forecast, simulated, strict=True):
-        row[f"{method}: forecast"], row[f"{method}: simulated"] = (
-            f"{told.mean():.3f}",
-            f"{seen.mean():.3f}",
-        )
-        row[f"{method}: miss"] = f"{100 * np.abs(told - seen).mean():.1f}"
-    return row | {"α refused": f"{refused.mean():.0%}"}
-
-
-def mnist_pairs():
-    for snr_db in (None, -5, -10):
-        for a, b in ((3, 5), (4, 9), (7, 8)):
-            yield {"digits": f"{a} v {b}", "noise, dB": snr_db} | _summary(
-                *_on_mnist((a, b), snr_db)
-            )
-
-
-def mnist_classes():
-    yield {"digits": "7, 8, 9"} | _summary(
-        *_on_mnist((7, 8, 9), None, (150, 1350), (60, 750), 10, 10)
+    table = Table.of(data, drawn(_PILOT))
+    runs = (
+        [[1 - error(Classifier([each])) for each in tuned(drawn(size))] for _ in range(count)]
+        for size, count in sizes.items()
     )
-    yield {"digits": "all ten"} | _summary(
-        *_on_mnist(range(10), None, (500, 4500), (200, 2000), 6, 5)
-    )
+    truth = np.array([np.mean(each, axis=0) for each in runs])
+    found = {"truth": truth, "rows": [], "rival": [], "auto": [], "curves": []}
+    pilots = [drawn(_PILOT) for _ in range(_PILOTS)]
+    for seed, labels in enumerate(pilots):
+        pilot = Pilot(table, labels, tuned(labels), seed)
+        estimate = Estimate(None, None, pilot)
+        found["rows"].append(
+            estimate.table(estimate.levels(np.array(list(sizes)), None), None, details=False).rows
+        )
+        found["rival"].append(_power_law(pilot.learners, labels, list(sizes), rng))
+        found["auto"].append(error(pilot.vote))
+        found["curves"].append(pilot.curves)
+    return found | {
+        "peers": _peers(data, classes, [labels.rows for labels in pilots[:12]]),
+        "label": np.mean(found["auto"][:12]),
+    }
 
 
-def all_mnist_pairs():
-    for a, b in combinations(range(10), 2):
-        forecast, simulated, refused = _on_mnist((a, b), sizes=(100, 600), pilots=6, trials=8)
-        row = {
-            key: value
-            for key, value in _summary(forecast, simulated, refused).items()
-            if key[-4:] != "miss"
+@cache
+def _results(names):
+    present = [name for name in names if load(name) is not None]
+    return dict(zip(present, Parallel(-1)(map(delayed(_one_set), present)), strict=True))
+
+
+def _judged(found):
+    """For each pilot and size: our gap, cover and loss, the rival's gap, and the verdict."""
+    methods, truth = methods_for(None, True), found["truth"]
+    uses = np.array([method.uses_unlabelled for method in methods])
+    gains = truth[:, uses].max(axis=1) - truth[:, ~uses].max(axis=1)
+    for rows, rival in zip(found["rows"], found["rival"], strict=True):
+        for i, row in enumerate(
+            sorted((r for r in rows if r["recommended"]), key=lambda r: r["n_l"])
+        ):
+            true, helps = (
+                truth[i, [m.name for m in methods].index(row["method"])],
+                row["unlabelled_helps"],
+            )
+            wrong = (helps is True and gains[i] <= 0) or (helps is False and gains[i] > 0.01)
+            theirs = rival[i].max() - truth[i, rival[i].argmax()]
+            yield (
+                row["accuracy"] - true,
+                row["low"] <= true <= row["high"],
+                truth[i].max() - true,
+                theirs,
+                helps is not None,
+                wrong,
+            )
+
+
+def _summary(results):
+    judged = np.array([list(_judged(found)) for found in results.values()], dtype=float)
+    gap, covered, loss, theirs, given, wrong = judged.reshape(
+        len(results), _PILOTS, 3, 6
+    ).transpose(3, 0, 1, 2)
+    for i, size in enumerate([*_TRUTHS, "all"]):
+        part = np.s_[..., i] if i < 3 else np.s_[...]
+        biases = 100 * gap[part].reshape(len(results), -1).mean(axis=1)
+        worst = np.abs(biases).argmax()
+        yield {
+            "labels": size,
+            "miss": f"{100 * np.abs(gap[part]).mean():.2f}",
+            "cross-validation's miss": f"{100 * np.abs(theirs[part]).mean():.2f}",
+            "bias": f"{biases.mean():+.2f}",
+            "worst set's bias": f"{biases[worst]:+.1f} ({list(results)[worst]})",
+            "covered": f"{covered[part].mean():.0%}",
+            "loss": f"{100 * loss[part].mean():.2f}",
+            "verdict given": f"{given[part].mean():.0%}",
+            "verdict wrong": f"{wrong[part].sum() / given[part].sum():.1%}",
         }
-        yield (
-            {"digits": f"{a} v {b}"}
-            | row
-            | {"gain": f"{100 * np.diff(simulated.mean(axis=1))[0]:+.1f}"}
+
+
+def panel():
+    yield from _summary(_results(PANEL))
+
+
+def held_out():
+    yield from _summary(_results(HELD_OUT))
+
+
+def labels():
+    """Mean error in per cent at 100 labels."""
+    for title, names in (("panel", PANEL), ("held out", HELD_OUT)):
+        results = _results(names).values()
+        peers = {
+            name: np.mean([each["peers"][name] for each in results])
+            for name in next(iter(results))["peers"]
+        }
+        ours = np.mean([each["label"] for each in results])
+        row = {"sets": title, "label": f"{100 * ours:.1f}"} | {
+            name: f"{100 * error:.1f}" for name, error in peers.items()
+        }
+        yield row | {"below the best peer": f"{1 - ours / min(peers.values()):.0%}"}
+
+
+def citations(trials=60):
+    """On the largest component, against GraphLearning's Poisson learning."""
+    import graphlearning
+
+    for name in ("cora", "citeseer"):
+        if (content := extra_file(name)) is None:
+            continue
+        whole = graphs.undirected(len(content["y"]), *content["edges"].T)
+        component = csgraph.connected_components(whole)[1]
+        kept = np.flatnonzero(component == np.bincount(component).argmax())
+        weights, classes, rng = (
+            whole[kept][:, kept],
+            content["y"][kept].astype(int),
+            np.random.default_rng(0),
         )
+        for each in (1, 5, 20):
+            runs = []
+            for _ in range(trials):
+                rows = np.concatenate(
+                    [
+                        rng.choice(np.flatnonzero(classes == k), each, replace=False)
+                        for k in range(classes.max() + 1)
+                    ]
+                )
+                given = np.where(np.isin(np.arange(len(kept)), rows), classes, -1)
+                ours = GraphClassifier(graph=weights).fit(None, given).transduction_
+                theirs = graphlearning.ssl.poisson(sparse.csr_matrix(weights)).fit_predict(
+                    rows, classes[rows]
+                )
+                runs.append(
+                    [100 * np.delete(found == classes, rows).mean() for found in (ours, theirs)]
+                )
+            (ours, theirs), gaps = np.mean(runs, axis=0), np.subtract(*np.transpose(runs))
+            yield {
+                "graph": name,
+                "labels a class": each,
+                "GraphClassifier": f"{ours:.1f}",
+                "Poisson": f"{theirs:.1f}",
+                "gap": f"{gaps.mean():+.1f} ± {gaps.std(ddof=1) / trials**0.5:.1f}",
+            }

@@ -8,8 +8,8 @@ from scipy import sparse
 import ssl_theory as st
 from ssl_theory import empirical as em
 from ssl_theory import figures
-from ssl_theory.empirical.centered import PAPER_FACTORS, centered_operator
-from ssl_theory.empirical.lanczos import top_eigenpairs
+from ssl_theory.empirical.centered import PAPER_FACTORS
+from ssl_theory.empirical.lanczos import centered_operator, top_eigenpairs
 from ssl_theory.empirical.sampling import DataSource, ModelSource
 from ssl_theory.empirical.trials import run_trials
 

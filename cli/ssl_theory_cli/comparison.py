@@ -8,7 +8,7 @@ from ssl_theory import METHODS, Mixture
 from ssl_theory.results.tables import Row, iter_rows
 from ssl_theory.studies.comparison import Comparison
 
-from .render import only_guesses, setting_text, small_number
+from .render import only_guesses, rule_notes, setting_text, small_number
 
 _MOST_CLASSES_SHOWN = 12
 
@@ -33,6 +33,11 @@ def point_table(comparison: Comparison) -> Iterator[Row]:
         }
         if "n_l" in row and any(each["basis"] != "formula" for each in rows):
             shown["basis"] = row["basis"]
+        if "n_l" in row and METHODS[row["method"]].own(comparison.question).setting.keys() & {
+            "e",
+            "theta",
+        }:
+            row["alpha"] = None  # each sample takes its own
         yield shown | {"setting": setting_text(row, is_lopsided(comparison.question.model))}
 
 
@@ -81,11 +86,11 @@ def answer(comparison: Comparison) -> Iterator[str]:
         yield f"Always calling the largest class gives {row['largest_share']:.4f}."
     if row["c_u"] and len(comparison.predictions) > 1 and not METHODS[best].is_bound:
         gain = 100 * np.asarray(comparison.unlabelled_gain).item()
+        alone = np.ravel(np.array(comparison.labels_alone.best))[0] or "the best method"
         if gain >= (0.3 if "n_l" in row else 0.05):
-            yield f"Unlabelled data add {gain:.1f} points to the best method that ignores them."
+            yield f"Unlabelled data add {gain:.1f} points to the best without them, {alone}."
         else:
-            alone = np.ravel(np.array(comparison.labels_alone.best))[0]
-            yield f"Unlabelled data do not help: {alone or 'a method'} does as well without them."
+            yield f"Unlabelled data do not help: {alone} does as well without them."
 
 
 def remarks(comparison: Comparison) -> Iterator[str]:
@@ -93,6 +98,11 @@ def remarks(comparison: Comparison) -> Iterator[str]:
     for first in dict.fromkeys(comparison.repeats.values()):
         names = [name for name, same in comparison.repeats.items() if same == first]
         yield f"As accurate as {first}: {', '.join(names)}."
+    if comparison.question.sizes.c_l.size <= 100:
+        yield from rule_notes(
+            comparison.iter_rows(),
+            is_lopsided(comparison.question.model) and comparison.question.sizes.c_l.size == 1,
+        )
     if comparison.question.sizes.counted:
         yield "spread is the deviation of single runs, and limit the accuracy as p grows."
     else:

@@ -4,6 +4,7 @@ import errno
 import functools
 import io
 import re
+import signal
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -49,6 +50,10 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
         except KeyboardInterrupt:
             click.echo("\nInterrupted.", err=True)
             sys.exit(130)
+        except SystemExit as stop:
+            if stop.code == 128 + signal.SIGTERM:
+                click.echo("Terminated.", err=True)
+            raise
         except OSError as error:
             if error.errno == errno.EPIPE:
                 raise  # click ends quietly on a closed pipe

@@ -9,13 +9,14 @@ from .commands.continuum import continuum
 from .commands.estimate import estimate
 from .commands.explain import explain
 from .commands.figure import figure
+from .commands.label import label
 from .commands.plan import plan
 from .commands.simulate import simulate
 from .commands.table import table
 
 
 @click.group(
-    commands=[accuracy, explain, simulate, plan, estimate, figure, table, continuum],
+    commands=[accuracy, explain, simulate, plan, estimate, label, figure, table, continuum],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="ssl-theory", prog_name="ssl-theory")
@@ -26,7 +27,8 @@ def main() -> None:
     Examples:
       ssl-theory accuracy --c-l 2 --c-u 8
       ssl-theory plan --target 0.82 --n-u 800
-      ssl-theory estimate pilot.csv --label-column label --n-l 100 --n-u 5000
+      ssl-theory estimate pilot.csv --n-l 100,400
+      ssl-theory label pilot.csv --out labels.csv
       ssl-theory figure 2 --theory-only
 
     \b

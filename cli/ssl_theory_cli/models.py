@@ -1,6 +1,8 @@
 """From the model options to a model, a kernel, and a line that says what was assumed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from ssl_theory.model.mixture import simplex_means, toeplitz_covariance, two_pri
 from .options import take
 from .sweeps import grid
 
+Reader = Callable[[str], np.ndarray]
 _OPTIONS = (
     "p",
     "mu_norm",
@@ -38,16 +41,18 @@ class Setting:
 def take_model(options: dict[str, Any]) -> Setting:
     """Remove the model options, and build what they describe."""
     given, kernel = take(options, *_OPTIONS), _kernel(options.pop("kernel"))
+    layout = take(options, "header", "row_names")
     if "model" in given:
         _refuse_beside("model", given, _OPTIONS[:-1])
-        from ssl_theory.files.models import load_model_and_classes
+        from ssl_theory.files.models import Saved, gaussian_part
 
-        model, names = load_model_and_classes(given["model"])
+        saved = Saved.read(given["model"])
+        model, names = gaussian_part(saved, given["model"]), saved.classes
         parts = [f"from {given['model']}"]
         if names:
             parts.append("classes " + ", ".join(f"{k} = {name}" for k, name in enumerate(names, 1)))
     else:
-        model, parts = _build(given)
+        model, parts = _build(given, partial(st.read_array, **layout))
     shares = ", ".join(f"{prior:.3g}" for prior in model.priors)
     shares = "equal priors" if np.ptp(model.priors) == 0 else f"priors {shares}"
     parts = [
@@ -67,9 +72,11 @@ def _refuse_beside(name: str, given: dict[str, Any], others: tuple[str, ...]) ->
             )
 
 
-def _build(given: dict[str, Any]) -> tuple[Mixture, list[str]]:
-    spreads = {name: _covariance(name, given[name]) for name in ("cov", "cov2") if name in given}
-    means = _means_from_files(given)
+def _build(given: dict[str, Any], read: Reader) -> tuple[Mixture, list[str]]:
+    spreads = {
+        name: _covariance(name, given[name], read) for name in ("cov", "cov2") if name in given
+    }
+    means = _means_from_files(given, read)
     if means is None:
         sized = [len(c) for c in spreads.values() if isinstance(c, np.ndarray) and c.ndim]
         norm = given.get("mu_norm", 1.0)
@@ -96,15 +103,15 @@ def _build(given: dict[str, Any]) -> tuple[Mixture, list[str]]:
     return model, [where, f"{spread} in class 1 and {given['cov2']} in class 2"]
 
 
-def _means_from_files(given: dict[str, Any]) -> np.ndarray | None:
+def _means_from_files(given: dict[str, Any], read: Reader) -> np.ndarray | None:
     if "means" in given:
         _refuse_beside("means", given, ("mu1", "mu2", "mu_norm", "classes"))
-        means = st.read_array(given["means"])
+        means = read(given["means"])
     elif "mu1" in given or "mu2" in given:
         if "mu1" not in given or "mu2" not in given:
             raise InputError("Give both `mu1` and `mu2`.")
         _refuse_beside("mu1", given, ("mu_norm", "classes"))
-        first, second = (np.atleast_1d(st.read_array(given[name])) for name in ("mu1", "mu2"))
+        first, second = (np.atleast_1d(read(given[name])) for name in ("mu1", "mu2"))
         if first.ndim != 1 or first.shape != second.shape:
             raise InputError(
                 f"`mu1` and `mu2` must be vectors of one size; their shapes are {first.shape} "
@@ -127,7 +134,7 @@ def _number(text: str) -> float | None:
         return None
 
 
-def _covariance(name: str, text: str) -> Any:
+def _covariance(name: str, text: str, read: Reader) -> Any:
     """A number, an array, or a function of the dimension."""
     kind, _, argument = text.lower().partition(":")
     if text.lower() == "identity":
@@ -139,7 +146,7 @@ def _covariance(name: str, text: str) -> Any:
             raise InputError(f"`{name}` {text!r} needs a decay from -1 to 1, as in toeplitz:0.1.")
         return lambda p: toeplitz_covariance(decay, p)
     try:
-        return st.read_array(text)
+        return read(text)
     except InputError as error:
         absent = isinstance(error.__cause__, FileNotFoundError)
         hint = " It takes identity, a variance, toeplitz:0.1, or a file." * absent

@@ -8,7 +8,7 @@ import click
 from .sweeps import COUNTS, NUMBERS, SweepType
 
 Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
-FILE = click.Path(dir_okay=False)
+FILE = click.Path(dir_okay=False, allow_dash=True)
 
 
 def _together(*decorators: Decorator) -> Decorator:
@@ -47,6 +47,18 @@ rule = click.option(
     show_default=True,
     help="The decision rule: the one that respects the priors, or the paper's.",
 )
+header = click.option(
+    "--header",
+    type=bool,
+    metavar="yes|no",
+    help="Whether a file's first row holds names, if unclear.",
+)
+graph = _together(
+    click.option("--graph", type=FILE, help="An edge list or a matrix, in place of the features."),
+    click.option(
+        "--first-node", type=click.IntRange(0, 1), help="What the edges count from, if unclear."
+    ),
+)
 priors = click.option("--priors", type=NUMBERS, help="Shares of all classes, such as 0.2,0.3,0.5.")
 model = _together(
     click.option("--p", type=int, help="Dimension. [default: 100, or that of the files]"),
@@ -60,6 +72,13 @@ model = _together(
     click.option("--mu2", type=FILE, help="Mean of class 2."),
     click.option("--classes", type=int, help="Number of classes, equally far apart. [default: 2]"),
     click.option("--means", type=FILE, help="Means of any number of classes, one a row."),
+    header,
+    click.option(
+        "--row-names",
+        type=bool,
+        metavar="yes|no",
+        help="Whether its first column does, if unclear.",
+    ),
     priors,
     click.option("--model", type=FILE, help="A model saved by estimate --save."),
     click.option(
@@ -68,19 +87,21 @@ model = _together(
 )
 
 
-class _MethodName(click.Choice):
+class MethodName(click.Choice):
     """The registry's names, looked up on use so that listing the commands loads no library."""
 
     case_sensitive = True
 
-    def __init__(self, *, predicted: bool) -> None:
-        self.predicted = predicted
+    def __init__(self, *, predicted: bool, also: tuple[str, ...] = ()) -> None:
+        self.predicted, self.also = predicted, also
 
     @property
     def choices(self) -> tuple[str, ...]:  # type: ignore[override]
         from ssl_theory import METHODS
 
-        return tuple(name for name, each in METHODS.items() if each.predict or not self.predicted)
+        return self.also + tuple(
+            name for name, each in METHODS.items() if each.predict or not self.predicted
+        )
 
 
 def methods(*, predicted: bool = True) -> Decorator:
@@ -89,7 +110,7 @@ def methods(*, predicted: bool = True) -> Decorator:
         "--method",
         "methods",
         multiple=True,
-        type=_MethodName(predicted=predicted),
+        type=MethodName(predicted=predicted),
         help="Only this method; may be repeated.",
     )
 
@@ -113,13 +134,14 @@ out = click.option(
     multiple=True,
     help="A PNG, PDF or SVG file, or CSV for the numbers; may be repeated.",
 )
+seed = click.option("--seed", "rng", type=click.IntRange(min=0), help="Random seed. [default: 0]")
 trials = _together(
     click.option("--trials", type=int, help="Trials at each point."),
-    click.option("--seed", "rng", type=click.IntRange(min=0), help="Random seed. [default: 0]"),
+    seed,
     click.option("--workers", type=int, help="Processes. [default: all cores for a long run]"),
     click.option("--dask", metavar="ADDRESS", help="Run the trials on this Dask scheduler."),
 )
-columns = _together(
+label_columns = _together(
     click.option(
         "--label-column", help="Heading, position from 1, 'last', or array name of the classes."
     ),
@@ -129,7 +151,12 @@ columns = _together(
     ),
     click.option("--keep", multiple=True, help="A column that looks like an id, but is a feature."),
 )
+columns = _together(label_columns, header)
 
+DATA_HELP = (
+    "FILE has one row a point: text, Excel, Parquet, ARFF, libsvm, .npy, .npz or .mat, gzipped or "
+    "not; - is standard input. A row with an empty or NA label is unlabelled."
+)
 SWEEP_HELP = (
     "Ratios ask for the limit, and counts for that size. "
     "Sizes take a number, a list 1,2,4, or a range START:STOP:COUNT such as 0:10:101 "

@@ -11,12 +11,17 @@ from typing import Any
 import click
 
 from ssl_theory import InputError
+from ssl_theory.model.sizes import FEWEST_RESCALED
 from ssl_theory.results.tables import Row, format_table, write_csv, write_json
 
 from .options import take
 from .progress import progress_bar
 
 EXTENSION = "this project's extension of the paper"
+_THRESHOLD = "A threshold applies to unlabelled scores brought to mean 0 and mean square 1."
+_OFFSETS = (
+    "The offsets go with a matrix of weights; in Python, solution.with_rule(prediction.rule)."
+)
 
 
 def say(*paragraphs: str, err: bool = False) -> None:
@@ -86,7 +91,9 @@ def setting_text(row: Row, with_rule: bool) -> str:
     if with_rule and only_guesses(row):
         return "always the largest class"
     parts = [f"{key} = {row[key]:.6g}" for key in ("alpha", "a", "b") if row.get(key) is not None]
-    if row.get("alpha") is not None and math.isinf(row["alpha"]):
+    if row.get("alpha") is None and row.get("e") is not None:
+        parts.append(f"e = {row['e']:.6g}")
+    elif row.get("alpha") is not None and math.isinf(row["alpha"]):
         parts[0] += " (labels alone)"
     elif row.get("e") is not None and "n_l" not in row and row["theta"] > 0:
         parts[0] += f" or e = {row['e']:.4g}"
@@ -100,31 +107,52 @@ def setting_text(row: Row, with_rule: bool) -> str:
     return ", ".join(parts) or "-"
 
 
+def rule_notes(rows: Iterable[Row], lopsided: bool) -> list[str]:
+    """What it takes to apply the best rule to these rows."""
+    found = []
+    for row in rows:
+        if row["rule"] == "best" and lopsided and not only_guesses(row):
+            found.append(_OFFSETS if "offset_1" in row else _THRESHOLD)
+        if 0 < (row.get("n_u") or 0) < FEWEST_RESCALED and row["rule"] == "sign":
+            found.append(
+                f"The best rule needs {FEWEST_RESCALED} unlabelled points; "
+                "with fewer it is the sign rule."
+            )
+    return list(dict.fromkeys(found))
+
+
 def extension_notes(rows: Iterable[Row]) -> list[str]:
     names = dict.fromkeys(row["method"] for row in rows if row["extension"])
     return [f"The theory of {', '.join(names)} is {EXTENSION}."] if names else []
 
 
-def require_outputs(*paths: str | None, picture: bool = True) -> None:
-    """Refuse, before the work starts, a path that cannot be written or is one of the inputs."""
+def require_outputs(
+    *pictures: str | None, model: str | None = None, table: str | None = None
+) -> None:
+    """Refuse, before the work starts, a path that cannot be written, or that is needed as it is."""
     given = click.get_current_context().params
-    inputs = [
-        given.get(name) for name in ("file", "data", "cov", "cov2", "mu1", "mu2", "means", "model")
-    ]
-    inputs += [source.rpartition(":")[0] for source in inputs if source]
-    for path in (path for path in paths if path is not None):
+    names = ("file", "graph", "data", "cov", "cov2", "mu1", "mu2", "means", "model")
+    inputs = [source for name in names if (source := given.get(name))]
+    inputs += [source.rpartition(":")[0] for source in inputs]
+    paths = [path for path in (*pictures, model, table) if path is not None]
+    for path in paths:
+        from ssl_theory.files.paths import require_writable
+
         if os.path.exists(path) and any(
-            s and os.path.exists(s) and os.path.samefile(s, path) for s in inputs
+            os.path.exists(s) and os.path.samefile(s, path) for s in inputs
         ):
             raise InputError(f"Cannot write {path}: it is also an input. Choose another name.")
-        if picture:
+        if [os.path.realpath(each) for each in paths].count(os.path.realpath(path)) > 1:
+            raise InputError(f"Cannot write {path} twice. Give each output its own name.")
+        require_writable(path)
+        if path == model:
+            from ssl_theory.files.models import require_replaceable
+
+            require_replaceable(path)
+        elif path != table:
             from ssl_theory.figures.plot import checked_format
 
             checked_format(path)
-        else:
-            from ssl_theory.files.paths import require_writable
-
-            require_writable(path)
 
 
 def save(plot: Any, *paths: str) -> None:
@@ -140,7 +168,7 @@ def trial_options(options: dict[str, Any]) -> Iterator[dict[str, Any]]:
     with ExitStack() as stack:
         if address is not None:
             _connect(address, stack)
-        yield arguments | {"progress": stack.enter_context(progress_bar("trial"))}
+        yield arguments | {"progress": stack.enter_context(progress_bar("trials"))}
 
 
 def _connect(address: str, stack: ExitStack) -> None:

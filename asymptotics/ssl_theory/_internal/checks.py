@@ -1,13 +1,12 @@
 """Checks made at the public boundary."""
 
-import os
 import reprlib
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from ..errors import InputError, TooLargeError
 from .arrays import Array
@@ -16,15 +15,17 @@ SMALLEST, LARGEST = 1e-18, 1e18
 MAX_POINTS = 10**7
 
 
-def real_array(name: str, value: Any, *, infinite: bool = False) -> Array:
-    """`value` as floats, none of them NaN, and none infinite unless that is allowed."""
+def real_array(name: str, value: Any, *, infinite: bool = False, gaps: bool = False) -> Array:
+    """`value` as floats, none of them infinite or NaN unless that is allowed."""
     try:
         if value is None or np.iscomplexobj(value):
             raise TypeError
         array = np.asarray(value, dtype=float)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"`{name}` must hold real numbers; got {reprlib.repr(value)}.") from None
-    bad = np.isnan(array) if infinite else ~np.isfinite(array)
+    if not array.size:
+        raise InputError(f"`{name}` is empty; give at least one value.")
+    bad = np.isnan(array) if infinite else np.isinf(array) if gaps else ~np.isfinite(array)
     if bad.any():
         where = f" at index {np.argwhere(bad)[0].tolist()}" if array.ndim else ""
         raise InputError(f"`{name}` must hold finite numbers; got {array[bad][0]}{where}.")
@@ -77,6 +78,17 @@ def count(name: str, value: Any, *, least: int = 0, most: int = 10**15) -> int:
     return int(counts(name, number(name, value), least=least, most=most))
 
 
+def target(value: Any, classes: int) -> Array:
+    """Accuracies between chance and 1."""
+    array = real_array("target", value)
+    if (bad := array[(array <= 1 / classes) | (array >= 1)]).size:
+        hint = f" For {bad[0]:g}%, pass {bad[0] / 100:g}." if 1 < bad[0] < 100 else ""
+        raise InputError(
+            f"`target` is an accuracy, which lies between 1/{classes} and 1; got {bad[0]:g}.{hint}"
+        )
+    return array
+
+
 def generator(rng: Any) -> np.random.Generator:
     """The generator that a seed stands for."""
     try:
@@ -87,9 +99,18 @@ def generator(rng: Any) -> np.random.Generator:
         ) from None
 
 
-def matrix(name: str, value: Any) -> Array:
-    """A table of finite numbers with one row per point."""
-    array = real_array(name, value)
+def matrix(name: str, value: Any, *, keep_sparse: bool = False) -> Any:
+    """A table of finite numbers with one row per point. A sparse one may stay so."""
+    if sparse.issparse(value) and value.ndim == 2:
+        array = sparse.csr_array(value, dtype=float)
+        real_array(name, np.append(array.data, 0))
+        if not keep_sparse:
+            require_memory(
+                3.0 * array.shape[0] * array.shape[1], f"`{name}`, made dense,", "Use less of it."
+            )
+            array = array.toarray()
+    else:
+        array = real_array(name, value)
     if array.ndim != 2 or 0 in array.shape:
         raise InputError(f"`{name}` must be a matrix with one row a point; got {array.shape}.")
     return array
@@ -133,15 +154,17 @@ def require_points(
 
 def memory_limit() -> float:
     """Bytes this process may use: the least of the machine's, the container's and its own cap."""
-    if sys.platform == "win32":
-        return 16 * 2.0**30
-    import resource
+    import psutil
 
-    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
+    process, limits = psutil.Process(), [psutil.virtual_memory().total]
+    if hasattr(psutil, "RLIMIT_AS") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
+        used = process.memory_info()
+        limits.append(
+            max(cap - (used.vms - used.rss), 1)
+        )  # libraries reserve much that they never use
     with suppress(OSError, ValueError):
         limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return min(limit for limit in limits if limit > 0)
+    return min(limits)
 
 
 def require_memory(floats: float, what: str, remedy: str) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import optimize, special
 
 from .._internal import checks as check
+from .._internal.floats import underflow_ignored
 from .profiles import ball_volume, checked_dim
 
 
@@ -13,6 +14,7 @@ def checked_n(n: int) -> int:
     return check.count("n", n, least=3, most=10**12)
 
 
+@underflow_ignored
 def connection_probability(n: int, dim: int, epsilon: float) -> float:
     """The chance that the graph is connected.
 
@@ -47,6 +49,7 @@ def _on_interval(n: int, epsilon: float) -> float:
         return min(max(float(mpmath.fsum(terms)), 0.0), 1.0)
 
 
+@underflow_ignored
 def connection_radius(n: int, dim: int, probability: float = 0.95) -> float:
     """The ε at which the graph is connected with this probability."""
     chance = check.number("probability", probability)

@@ -10,7 +10,7 @@ from scipy.sparse.linalg import LinearOperator, cg, splu
 
 from .._internal import checks as check
 from .._internal.arrays import Array
-from ..errors import ConvergenceError
+from .._internal.floats import lapack_outputs
 
 _WIDEST_BAND = 300  # up to here a dense band beats a sparse factorisation
 _DIAGONAL = 1 + 1e-12
@@ -53,10 +53,8 @@ class Pattern:
             band = np.bincount(self.low * self.band + self.high, entries, n * width)
             band = band.astype(float, copy=False).reshape(n, width).T
             band[0] = _DIAGONAL
-            factor, failed = lapack.dpbtrf(band, lower=True, overwrite_ab=True)
-            if failed:
-                raise ConvergenceError("The linear system is singular to rounding.")
-            return lambda rhs: lapack.dpbtrs(factor, rhs, lower=True)[0]
+            (factor,) = lapack_outputs(lapack.dpbtrf(band, lower=True, overwrite_ab=True))
+            return lambda rhs: lapack_outputs(lapack.dpbtrs(factor, rhs, lower=True))[0]
         lower = sparse.csc_array((entries, (self.high, self.low)), (n, n))
         matrix = sparse.csc_array(lower + lower.T + _DIAGONAL * sparse.eye_array(n))
         options = {"SymmetricMode": True}

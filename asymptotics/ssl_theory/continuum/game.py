@@ -6,6 +6,7 @@ from scipy.linalg import lapack
 
 from .._internal import checks as check
 from .._internal.arrays import Array
+from .._internal.floats import underflow_ignored
 from ..errors import ConvergenceError
 from .factor import Pattern
 from .geometry import Graph, GraphSolution, LabelledGraph
@@ -14,6 +15,7 @@ from .profiles import checked_exponent
 _MEMORY = 10
 
 
+@underflow_ignored
 def solve_game(
     points: ArrayLike,
     labelled: ArrayLike,

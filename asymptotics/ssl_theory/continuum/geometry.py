@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from .._internal import checks as check
 from .._internal.arrays import Array, Seed
+from .._internal.floats import underflow_ignored
 from .._internal.labels import checked_indices
 from ..empirical.graphs import nearest_neighbours, neighbour_graph, pairs_within
 from ..empirical.problem import unreached_nodes
@@ -135,6 +136,7 @@ class LabelledGraph:
         return values, free
 
 
+@underflow_ignored
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class GraphSolution(Tabular):
     """A function on the nodes."""

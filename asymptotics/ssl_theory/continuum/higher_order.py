@@ -5,11 +5,13 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csgraph
 
 from .._internal import checks as check
+from .._internal.floats import underflow_ignored
 from ..empirical.laplacian import smoothest_fit
 from .geometry import Graph, GraphSolution, LabelledGraph
 from .profiles import Profile, sigma_eta
 
 
+@underflow_ignored
 def solve_higher_order(
     points: ArrayLike,
     labelled: ArrayLike,

@@ -14,6 +14,7 @@ from scipy.spatial import distance
 
 from .._internal import checks as check
 from .._internal.arrays import Array, Values, plain
+from .._internal.floats import underflow_ignored
 from ..errors import InputError, OutsideTheoryError
 from .geometry import as_points, as_values
 from .newton import Energy
@@ -22,6 +23,7 @@ from .profiles import checked_exponent
 Field: TypeAlias = Callable[..., ArrayLike]
 
 
+@underflow_ignored
 @dataclass(frozen=True, eq=False)
 class Minimiser:
     """The continuum solution. Call it with points as rows, or with numbers in one dimension."""
@@ -61,6 +63,7 @@ def _gauss(edges: Array) -> tuple[Array, Array]:
     return edges[:-1, None] + half * (1 + nodes), half * weights
 
 
+@underflow_ignored
 def continuum_energy(
     function: Field, *, dim: int, exponent: float, density: Field | None = None
 ) -> float:
@@ -78,6 +81,7 @@ def continuum_energy(
     return float(np.sum(square ** (exponent / 2) * _density(density, *grid) ** 2 * volume))
 
 
+@underflow_ignored
 def continuum_minimiser(
     positions: ArrayLike,
     values: ArrayLike,
@@ -117,6 +121,7 @@ def continuum_minimiser(
     return _on_square(fixed, exponent, density)
 
 
+@underflow_ignored
 def region_minimiser(
     labels: Field, *, exponent: float, density: Field | None = None, cells: int = 80
 ) -> Minimiser:
@@ -129,6 +134,7 @@ def region_minimiser(
     return _on_square(fixed, checked_exponent(exponent), density)
 
 
+@underflow_ignored
 def limit_energy(
     positions: ArrayLike, values: ArrayLike, *, exponent: float, density: Field | None = None
 ) -> float:

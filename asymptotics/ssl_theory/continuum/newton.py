@@ -98,7 +98,7 @@ class Energy:
         if not size < _TOLERANCE:
             raise ConvergenceError(
                 f"Newton's method did not converge in {steps} steps at `exponent` {exponent:g}. "
-                "Raise `max_steps`, or use an exponent between 1.1 and 20."
+                "Use one between 1.1 and 20."
             )
         result = start.copy()
         result[self.pattern.order] = low + span * values[self.pattern.order]

@@ -9,6 +9,7 @@ from scipy import special
 
 from .._internal import checks as check
 from .._internal.arrays import Array
+from .._internal.floats import underflow_ignored
 from ..errors import InputError
 
 Profile: TypeAlias = str | Callable[[Array], Array]
@@ -67,6 +68,7 @@ def _moment(dim: int, power: float, profile: Profile) -> float:
     return sphere * quad(lambda r: eta(r) * r ** (total - 1), 0, 1, epsabs=0, limit=200)[0]
 
 
+@underflow_ignored
 def sigma_eta(dim: int, exponent: float, profile: Profile = "indicator") -> float:
     """σ_η = ∫ η(|h|) |h₁|^exponent dh, the ratio of the discrete energy to the continuum one.
 
@@ -76,6 +78,7 @@ def sigma_eta(dim: int, exponent: float, profile: Profile = "indicator") -> floa
     return _moment(checked_dim(dim), checked_exponent(exponent), profile)
 
 
+@underflow_ignored
 def kernel_mass(dim: int, profile: Profile = "indicator") -> float:
     """m₀ = ∫ η(|h|) dh."""
     return _moment(checked_dim(dim), 0.0, profile)

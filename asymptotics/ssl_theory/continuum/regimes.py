@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from scipy import optimize
 
 from .._internal import checks as check
+from .._internal.floats import underflow_ignored
 from .connectivity import checked_n, connection_probability, connection_radius, transport_rate
 from .findings import DERIVED, HEURISTIC, THEOREM, UNCONFIRMED, Assessment, Case, Finding
 from .profiles import checked_dim, checked_exponent, kernel_mass, sigma_eta
@@ -15,6 +16,7 @@ from .verdicts import verdicts
 _WANTED_SHARE, _HIGHEST_ADVISED = 0.75, 20
 
 
+@underflow_ignored
 def assess(
     n: int, *, dim: int, exponent: float, epsilon: float | None = None, order: float | None = None
 ) -> Assessment:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from .._internal import checks as check
 from .._internal.arrays import Array, Progress, Seed
+from .._internal.floats import underflow_ignored
 from ..empirical.trials import MAX_TRIALS, run_trials, summarise
 from ..errors import DisconnectedError
 from ..results.tables import Row, Table
@@ -20,6 +21,7 @@ from .survival import improved_bias, label_distance, label_positions, surviving_
 from .variational import solve_p_laplacian
 
 MODELS = ("original", "improved", "game")
+_MOST_ON_MESH = 20  # the exponent up to which the minimiser on the square can be found
 
 
 def solve_standard(model: str, points: Array, exponent: float, epsilon: float) -> GraphSolution:
@@ -74,6 +76,7 @@ class _Trial:
             yield row
 
 
+@underflow_ignored
 def simulate(
     n: int,
     *,
@@ -89,7 +92,7 @@ def simulate(
     """Connectivity, surviving share and RMS error against the continuum minimiser, at each ε.
 
     Disconnected samples count toward connectivity only. The error needs a minimiser, so it is
-    given in one dimension, and in two for an exponent above 2.
+    given in one dimension, and in two for an exponent above 2 and up to 20.
     """
     n, dim, exponent, models = (
         checked_n(n),
@@ -106,7 +109,7 @@ def simulate(
     check.require_points(len(radii), 1000)
     repeats = check.count("trials", trials, least=2, most=MAX_TRIALS)
     limit = None
-    if dim <= 2 and exponent > dim:
+    if exponent > dim and (dim == 1 or (dim == 2 and exponent <= _MOST_ON_MESH)):
         limit = continuum_minimiser(label_positions(dim), [0, 1], exponent=exponent, cells=160)
     tasks = [_Trial(n, dim, exponent, float(radius), models, limit) for radius in radii]
     floats = 20.0 * n * (1 + n * min(ball_volume(dim) * min(radii.max(), 10) ** dim, 1))

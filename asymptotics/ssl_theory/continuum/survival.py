@@ -12,6 +12,7 @@ from scipy import special
 
 from .._internal import checks as check
 from .._internal.arrays import Array
+from .._internal.floats import underflow_ignored
 from .connectivity import checked_n
 from .profiles import ball_volume, checked_dim, checked_exponent, sigma_eta
 
@@ -33,6 +34,7 @@ def label_distance(dim: int) -> float:
     return 1.0 if dim == 1 else 0.6
 
 
+@underflow_ignored
 def surviving_share(n: int, dim: int, exponent: float, epsilon: float) -> float:
     """The amplitude A: the mean over one label's neighbours less that over the other's.
 
@@ -62,6 +64,7 @@ def improved_bias(epsilon: float) -> float:
     return 2 * epsilon / math.sqrt(3)
 
 
+@underflow_ignored
 def higher_order_share(n: int, dim: int, order: float, epsilon: float, tau: float = 1.0) -> float:
     """The share of the limiting solution that higher-order regularization keeps.
 

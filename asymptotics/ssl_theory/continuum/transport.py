@@ -10,6 +10,7 @@ from scipy.spatial import KDTree, distance
 
 from .._internal import checks as check
 from .._internal.arrays import Array
+from .._internal.floats import underflow_ignored
 from ..errors import ConvergenceError, InputError, TooLargeError
 from .geometry import as_points, as_values
 
@@ -29,6 +30,7 @@ def _masses(name: str, weights: ArrayLike | None, n: int) -> Array:
     return masses / masses.sum()
 
 
+@underflow_ignored
 def tlp_distance(
     x: ArrayLike,
     f: ArrayLike,
@@ -80,6 +82,7 @@ def tlp_distance(
     return 0.0
 
 
+@underflow_ignored
 def infinity_distance(x: ArrayLike, z: ArrayLike | None = None) -> float:
     """The least largest move that takes the points x to as many points z.
 

@@ -3,11 +3,13 @@
 from numpy.typing import ArrayLike
 
 from .._internal import checks as check
+from .._internal.floats import underflow_ignored
 from .geometry import Graph, GraphSolution, LabelledGraph, as_values
 from .newton import Energy
 from .profiles import Profile, checked_exponent
 
 
+@underflow_ignored
 def solve_p_laplacian(
     points: ArrayLike,
     labelled: ArrayLike,
@@ -35,6 +37,7 @@ def solve_p_laplacian(
     )
 
 
+@underflow_ignored
 def discrete_energy(
     points: ArrayLike,
     values: ArrayLike,

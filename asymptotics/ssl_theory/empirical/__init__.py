@@ -7,6 +7,7 @@ from .linear import solve_quadratic, solve_ridge, solve_whitened
 from .passing import solve_message_passing
 from .problem import Solution
 from .sampling import DataSource, Sample, sample_mixture
+from .sparse import solve_poisson
 from .spectral import solve_spectral
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "solve_iterated_laplacian",
     "solve_laplacian",
     "solve_message_passing",
+    "solve_poisson",
     "solve_quadratic",
     "solve_ridge",
     "solve_spectral",

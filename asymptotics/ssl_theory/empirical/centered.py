@@ -8,27 +8,17 @@ from scipy import linalg, optimize
 
 from .._internal import checks as check
 from .._internal.arrays import Array, plain
+from .._internal.floats import underflow_ignored
 from ..errors import ConvergenceError, RefusedSettingError
 from .graphs import Weights
-from .lanczos import Operator, ShiftedSolver, multiply, top_eigenpairs
+from .lanczos import Operator, ShiftedSolver, centered_operator, top_eigenpairs
 from .problem import Problem, Solution, checked_weights
+from .tuning import tuned_factor
 
-DEFAULT_FACTOR = 1.05
 PAPER_FACTORS = 1 + 10 ** np.linspace(-3, 3, 61)
 
 
-def centered_operator(weights: Weights, keep: Array | float = 1.0) -> Operator:
-    """v ↦ PWPv on the nodes in `keep`, without forming Ŵ."""
-
-    def apply(rows: Array) -> Array:
-        image = multiply(weights, rows - rows.mean(axis=1, keepdims=True))
-        image -= image.mean(axis=1, keepdims=True)
-        image *= keep
-        return image
-
-    return apply
-
-
+@underflow_ignored
 def solve_centered(
     weights: Weights,
     labelled: ArrayLike,
@@ -60,7 +50,8 @@ def solve_centered(
         solver, found = _match_norm(operator, rhs, top, norm, tolerance)
         return problem.solution(solver.solve(np.array([found]))[0], found)
 
-    given = alpha if alpha is not None else DEFAULT_FACTOR if alpha_factor is None else alpha_factor
+    given = alpha_factor if alpha is None else alpha
+    given = tuned_factor(weights, problem) if given is None else given
     alphas = values = check.real_array(name, given, infinite=True)
     check.require_memory(4.0 * alphas.size * rhs.size, "This grid of alpha", "Split it.")
     columns, finite = np.empty((*alphas.shape, *rhs.shape)), values != np.inf

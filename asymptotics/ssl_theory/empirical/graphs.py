@@ -1,5 +1,7 @@
 """Graphs: the dense kernel, nearest neighbours, ε-neighbourhoods and block models."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -9,12 +11,15 @@ from scipy.spatial import KDTree
 
 from .._internal import checks as check
 from .._internal.arrays import Array, Seed, in_blocks
+from .._internal.floats import underflow_ignored
 from ..errors import InputError
 from ..model.kernels import KernelLike, as_kernel
 
 Weights: TypeAlias = Array | sparse.csr_array
 """A symmetric numpy matrix or scipy sparse matrix."""
 
+NEIGHBOURS = 10  # of the k-NN methods
+_QUERY_ROWS = 5000
 _TREE_DIMENSIONS = 10  # beyond this a k-d tree visits nearly every point
 
 
@@ -27,17 +32,25 @@ def _distance_factors(points: Array) -> tuple[Array, Array]:
 
 def squared_distances(data: ArrayLike) -> Array:
     """‖x_i − x_j‖²/p for all pairs of rows."""
-    points = check.matrix("data", data)
+    points = check.matrix("data", data, keep_sparse=True)
     n, p = points.shape
     check.require_memory(
         1.5 * n * n, f"A dense graph on {n:,} points", "Use fewer points, or a k-NN graph."
     )
-    left, right = _distance_factors(points)
-    distances = left @ (right / p).T
+    if sparse.issparse(points):
+        distances = in_blocks(lambda rows: (points[rows] @ points.T).toarray(), 512, np.arange(n))
+        norms = distances.diagonal() / p
+        distances *= -2 / p
+        distances += norms
+        distances += norms[:, None]
+    else:
+        left, right = _distance_factors(points)
+        distances = left @ (right / p).T
     np.fill_diagonal(distances, 0)
     return np.maximum(distances, 0, out=distances)
 
 
+@underflow_ignored
 def kernel_graph(data: ArrayLike, kernel: KernelLike = None, *, tau: float | None = None) -> Array:
     """w_ij = h(‖x_i − x_j‖²/p), diagonal included (eq. 1).
 
@@ -49,27 +62,69 @@ def kernel_graph(data: ArrayLike, kernel: KernelLike = None, *, tau: float | Non
     return as_kernel(kernel).weights(distances, check.positive("tau", tau))
 
 
+def search_neighbours(
+    points: Array, k: int, queries: Array | None = None, step: Callable[[], None] | None = None
+) -> tuple[Array, Array]:
+    """The k nearest points to each query, or to each other point, and their squared distances."""
+    own, asked = queries is None, points if queries is None else queries
+    if sparse.issparse(points) or not _needs_tree(points):
+        from sklearn.neighbors import NearestNeighbors
+
+        center = 0 if sparse.issparse(points) else points.mean(axis=0)
+        search = NearestNeighbors(algorithm="brute").fit(
+            points - center if np.any(center) else points
+        )
+
+        def nearest(rows: Array) -> tuple[Array, Array]:
+            return search.kneighbors(rows - center if np.any(center) else rows, k + own)
+    else:
+        nearest = partial(KDTree(points).query, k=list(range(1, k + own + 1)))
+    parts = []
+    for start in range(0, asked.shape[0], _QUERY_ROWS):
+        parts.append(nearest(asked[start : start + _QUERY_ROWS]))
+        if step:
+            step()
+    lengths, index = (np.concatenate(each) for each in zip(*parts, strict=True))
+    if own:  # among coincident points, a point need not come first in its own list
+        order = np.argsort(index == np.arange(len(index))[:, None], axis=1, kind="stable")[:, :k]
+        lengths, index = (np.take_along_axis(each, order, axis=1) for each in (lengths, index))
+    return index, lengths**2
+
+
+def _needs_tree(points: Array) -> bool:
+    """In few dimensions a tree is quicker. It also subtracts coordinates, where a search by inner
+    products would lose the small columns beside a huge one."""
+    if points.shape[1] <= _TREE_DIMENSIONS:
+        return True
+    spreads = np.ptp(points[:: max(len(points) // 2000, 1)], axis=0)
+    varying = spreads[spreads > 0]
+    return bool(len(varying) and varying.max() > 1e5 * np.quantile(varying, 0.7))
+
+
 def nearest_neighbours(data: ArrayLike, k: int) -> Array:
     """Each point's k nearest other points, nearest first."""
-    points = check.matrix("data", data)
-    n = len(points)
+    points = check.matrix("data", data, keep_sparse=True)
+    n = points.shape[0]
     k = check.count("k", k, least=1, most=max(n - 1, 1))
     check.require_memory(8.0 * n * k, f"A {k}-NN graph on {n:,} points", "Lower `k`.")
-    if points.shape[1] <= _TREE_DIMENSIONS:
-        found = KDTree(points).query(points, k + 1)[1]
-        # Among coincident points, a point need not come first in its own list.
-        order = np.argsort(found == np.arange(n)[:, None], axis=1, kind="stable")
-        return np.take_along_axis(found, order[:, :k], axis=1)
-    left, right = _distance_factors(points)
+    return search_neighbours(points, k)[0]
 
-    def block(rows: Array) -> Array:
-        distances = left[rows] @ right.T
-        distances[np.arange(len(rows)), rows] = np.inf
-        near = np.argpartition(distances, k - 1, axis=1)[:, :k]
-        order = np.argsort(np.take_along_axis(distances, near, axis=1), axis=1)
-        return np.take_along_axis(near, order, axis=1)
 
-    return in_blocks(block, 2**22 // n, np.arange(n))
+def neighbour_weights(squares: Array) -> Array:
+    """exp(−4d²/d_k²), for rows of squared distances that end with the k-th."""
+    return np.exp(-4 * squares / np.maximum(squares[:, -1:], 1e-300))
+
+
+def weighted_graph(neighbours: Array, squares: Array) -> sparse.csr_array:
+    """Those weights on the k-NN graph, averaged with their transpose."""
+    n, k = neighbours.shape
+    entries = (
+        neighbour_weights(squares).ravel(),
+        neighbours.ravel().astype(np.int32),
+        np.arange(0, n * k + 1, k, dtype=np.int32),
+    )
+    one_way = sparse.csr_array(entries, (n, n))
+    return (one_way + one_way.T) / 2
 
 
 def undirected(n: int, first: Array, second: Array, weights: ArrayLike = 1.0) -> sparse.csr_array:
@@ -85,6 +140,7 @@ def neighbour_graph(neighbours: Array) -> sparse.csr_array:
     return undirected(n, np.repeat(np.arange(n), k), neighbours.ravel())
 
 
+@underflow_ignored
 def knn_graph(data: ArrayLike, k: int) -> sparse.csr_array:
     """w_ij = 1 if either point is among the k nearest to the other."""
     return neighbour_graph(nearest_neighbours(data, k))
@@ -100,6 +156,7 @@ def pairs_within(points: Array, radius: float) -> tuple[Array, Array, Array]:
     return first, second, np.linalg.norm(points[first] - points[second], axis=1)
 
 
+@underflow_ignored
 def block_model(
     classes: ArrayLike,
     *,

@@ -13,6 +13,7 @@ from scipy.linalg import blas, lapack
 from scipy.sparse import linalg as sparse_linalg
 
 from .._internal.arrays import Array
+from .._internal.floats import lapack_outputs
 from ..errors import ConvergenceError
 from .graphs import Weights
 
@@ -32,6 +33,18 @@ def multiply(weights: Weights, rows: Array) -> Array:
     return blas.dgemm(1.0, weights.T, rows.T).T
 
 
+def centered_operator(weights: Weights, keep: Array | float = 1.0) -> Operator:
+    """v ↦ PWPv on the nodes in `keep`, without forming Ŵ."""
+
+    def apply(rows: Array) -> Array:
+        image = multiply(weights, rows - rows.mean(axis=1, keepdims=True))
+        image -= image.mean(axis=1, keepdims=True)
+        image *= keep
+        return image
+
+    return apply
+
+
 def top_eigenpairs(
     operator: Operator, n: int, count: int = 1, tolerance: float = 1e-8
 ) -> tuple[Array, Array]:
@@ -39,7 +52,26 @@ def top_eigenpairs(
     if n <= 40 or count > n // 20:
         values, vectors = linalg.eigh(operator(np.eye(n)), driver="evd")
         return values[::-1][:count], vectors.T[::-1][:count]
-    start = np.random.default_rng(0).standard_normal(n)
+    rng = np.random.default_rng(0)
+    values, vectors = _arpack(operator, rng.standard_normal(n), count, tolerance)
+
+    def beyond(rows: Array) -> Array:
+        """The operator with the known eigenvalues moved below the least of them."""
+        return operator(rows) - (rows @ vectors.T * (values - values[-1] + drop)) @ vectors
+
+    # One Krylov space holds one vector of a repeated eigenvalue, so look again for a missed one.
+    for _ in range(count - 1):
+        drop = np.abs(values).max()
+        (value,), vector = _arpack(beyond, rng.standard_normal(n), 1, tolerance)
+        if value <= values[-1] + 10 * tolerance * drop:
+            break
+        order = np.argsort(-np.append(values, value))[:count]
+        values, vectors = np.append(values, value)[order], np.vstack([vectors, vector])[order]
+    return values, vectors
+
+
+def _arpack(operator: Operator, start: Array, count: int, tolerance: float) -> tuple[Array, Array]:
+    n = len(start)
     # ARPACK's tolerance is relative to the eigenvalue; the shift keeps that away from zero.
     shift = 2 * linalg.norm(operator(start[None])) / linalg.norm(start) or 1.0
     shifted = sparse_linalg.LinearOperator(
@@ -58,13 +90,22 @@ class ShiftedSolver:
     `lowest` must lie above the spectrum. Residuals only shrink as α grows.
     """
 
-    def __init__(self, operator: Operator, rhs: Array, lowest: float, tolerance: float) -> None:
+    def __init__(
+        self,
+        operator: Operator,
+        rhs: Array,
+        lowest: float,
+        tolerance: float,
+        most_steps: int | None = None,
+    ) -> None:
         self.operator, self.rhs, self.norms = operator, rhs, linalg.norm(rhs, axis=1)
         self.lengths = np.zeros(len(rhs), dtype=int)
         self.basis: list[Array] | None = []
         entries, residuals = [], (self.norms > 0).astype(float)
         pivots, below = np.ones(len(rhs)), np.zeros(len(rhs))
-        for vectors, diagonal, beyond in islice(self._steps(), 1000 + 20 * rhs.shape[1]):
+        for vectors, diagonal, beyond in islice(
+            self._steps(), most_steps or 1000 + 20 * rhs.shape[1]
+        ):
             active = residuals > tolerance
             self.lengths += active
             entries.append((diagonal, beyond))
@@ -108,7 +149,9 @@ class ShiftedSolver:
         ):
             row[0] = norm
             if m > 1:
-                row[:m] = lapack.dptsv(alpha - diagonal[:m], -beyond[: m - 1], row[:m])[2]
+                row[:m] = lapack_outputs(
+                    lapack.dptsv(alpha - diagonal[:m], -beyond[: m - 1], row[:m])
+                )[2]
             elif m == 1:
                 row[0] /= alpha - diagonal[0]
         return result

@@ -6,12 +6,15 @@ from scipy import linalg, sparse
 
 from .._internal import checks as check
 from .._internal.arrays import Array
+from .._internal.floats import underflow_ignored
 from ..errors import ConvergenceError
+from .absorption import absorption
 from .graphs import Weights
 from .lanczos import ShiftedSolver, multiply, top_eigenpairs
 from .problem import Problem, Solution, checked_weights
 
 PAPER_EXPONENTS = np.linspace(-2, 0, 101)
+_ELIMINATED = 4000  # nodes, up to which elimination is quicker than a long iteration
 
 
 def _degrees(weights: Weights) -> Array:
@@ -20,6 +23,7 @@ def _degrees(weights: Weights) -> Array:
     return np.where(degrees > 0, degrees, 1.0)
 
 
+@underflow_ignored
 def solve_laplacian(
     weights: Weights, labelled: ArrayLike, labels: ArrayLike, *, a: ArrayLike = -1.0
 ) -> Solution:
@@ -46,6 +50,20 @@ def solve_laplacian(
 
 def _harmonic(weights: Weights, problem: Problem, boundary: Array) -> Array:
     """Each row of values at the labels, extended so that other nodes average their neighbours."""
+    if (values := _iterated(weights, problem, boundary)) is not None:
+        return values
+    check.require_memory(
+        6.0 * problem.n**2, "Solving on weights that span so many orders", "Widen the kernel."
+    )
+    free, dense = problem.free > 0, weights.toarray() if sparse.issparse(weights) else weights
+    chances = absorption(dense[np.ix_(free, free)], dense[np.ix_(free, problem.labelled)])
+    values = np.zeros((len(boundary), problem.n))
+    values[:, problem.labelled], values[:, free] = boundary, boundary @ chances.T
+    return values
+
+
+def _iterated(weights: Weights, problem: Problem, boundary: Array) -> Array | None:
+    """The same by Lanczos, or None where that cannot resolve the weak nodes."""
     # Where weights span many orders, a small residual can hide wrong values at weak nodes.
     # Then loops, which change nothing, are removed, and a constant is extended as a check.
     if uneven := sparse.issparse(weights) or weights.min() < 1e-4 * weights.diagonal().max(
@@ -59,12 +77,16 @@ def _harmonic(weights: Weights, problem: Problem, boundary: Array) -> Array:
         boundary = np.vstack([boundary, np.ones(boundary.shape[1])])
     degrees, fixed = _degrees(weights), np.zeros((len(boundary), problem.n))
     scale, fixed[:, problem.labelled] = problem.free / np.sqrt(degrees), boundary
-    solver = ShiftedSolver(
-        lambda rows: multiply(weights, rows * scale) * scale,
-        multiply(weights, fixed) * scale,
-        1.0,
-        1e-12,
-    )
+    try:
+        solver = ShiftedSolver(
+            lambda rows: multiply(weights, rows * scale) * scale,
+            multiply(weights, fixed) * scale,
+            1.0,
+            1e-12,
+            most_steps=200 + int(30 * problem.n**0.5) if problem.n <= _ELIMINATED else None,
+        )
+    except ConvergenceError:
+        return None
     values = fixed + solver.solve(np.ones(1))[0] * scale
     if not uneven:
         return values
@@ -72,10 +94,7 @@ def _harmonic(weights: Weights, problem: Problem, boundary: Array) -> Array:
         if np.abs(np.delete(values[-1], problem.unreached) - 1).max() < 1e-7:
             return values[:-1]
         values = fixed + multiply(weights, values) * problem.free / degrees
-    raise ConvergenceError(
-        "Some nodes are joined to the labels by weights too small beside their others to be "
-        "resolved in double precision. Widen the kernel, or label those nodes."
-    )
+    return None
 
 
 def smoothest_modes(weights: Weights, problem: Problem, count: int) -> tuple[Array, Array]:
@@ -103,6 +122,7 @@ def smoothest_modes(weights: Weights, problem: Problem, count: int) -> tuple[Arr
     return np.concatenate([[0.0], 1 - values]), modes
 
 
+@underflow_ignored
 def solve_eigenvector(
     weights: Weights, labelled: ArrayLike, labels: ArrayLike, *, s: ArrayLike
 ) -> Solution:
@@ -121,6 +141,7 @@ def solve_eigenvector(
     return problem.solution(np.reshape(columns, sizes.shape + problem.targets.shape))
 
 
+@underflow_ignored
 def solve_iterated_laplacian(
     weights: Weights, labelled: ArrayLike, labels: ArrayLike, *, m: ArrayLike
 ) -> Solution:

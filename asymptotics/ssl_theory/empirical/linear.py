@@ -2,14 +2,31 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import linalg
+from scipy import linalg, sparse
 
 from .._internal import checks as check
 from .._internal.arrays import EPS, Array, plain
+from .._internal.floats import underflow_ignored
 from ..errors import RefusedSettingError
 from .problem import Problem, Solution
 
 
+def _centered(data: ArrayLike) -> Array:
+    """The rows less their mean, over √p. Wide sparse ones are written in their own span."""
+    points = check.matrix("data", data, keep_sparse=True)
+    n, p = points.shape
+    if sparse.issparse(points) and p > n:
+        check.require_memory(5.0 * n * n, "This solve", "Use fewer rows.")
+        gram = (points @ points.T).toarray()
+        values, vectors = np.linalg.eigh(
+            gram - gram.mean(axis=0) - gram.mean(axis=1)[:, None] + gram.mean()
+        )
+        return vectors * np.sqrt(np.maximum(values, 0) / p)
+    points = check.matrix("data", points)
+    return (points - points.mean(axis=0)) / np.sqrt(p)
+
+
+@underflow_ignored
 def solve_whitened(
     data: ArrayLike, labelled: ArrayLike, labels: ArrayLike, *, alpha: ArrayLike
 ) -> Solution:
@@ -18,9 +35,8 @@ def solve_whitened(
     This is an extension by this project. Any negative α is allowed, and `alpha` may be an array.
     α = −∞ gives the limit of −αf_u.
     """
-    points, alphas = check.matrix("data", data), check.real_array("alpha", alpha, infinite=True)
+    points, alphas = _centered(data), check.real_array("alpha", alpha, infinite=True)
     problem = Problem(len(points), labelled, labels)
-    points = (points - points.mean(axis=0)) / np.sqrt(points.shape[1])
     free = problem.free > 0
     rest, direction = points[free], problem.targets @ points
     tall = len(rest) > rest.shape[1]
@@ -42,6 +58,7 @@ def solve_whitened(
     return problem.solution(columns, plain(alphas))
 
 
+@underflow_ignored
 def solve_quadratic(
     data: ArrayLike, labelled: ArrayLike, labels: ArrayLike, *, a: ArrayLike, b: ArrayLike
 ) -> Solution:
@@ -67,10 +84,9 @@ def solve_quadratic(
     RefusedSettingError
         If a positive weight is so large that the matrix is not positive definite.
     """
-    points = check.matrix("data", data)
+    points = _centered(data)
     weights = np.stack(check.broadcast(a=check.real_array("a", a), b=check.real_array("b", b)), -1)
     problem = Problem(len(points), labelled, labels)
-    points = (points - points.mean(axis=0)) / np.sqrt(points.shape[1])
     known, rest = (
         points[problem.labelled],
         points[problem.free > 0] if weights[..., 1].any() else None,
@@ -97,6 +113,7 @@ def solve_quadratic(
     return problem.solution(np.reshape(columns, weights.shape[:-1] + problem.targets.shape))
 
 
+@underflow_ignored
 def solve_ridge(
     data: ArrayLike, labelled: ArrayLike, labels: ArrayLike, *, a: ArrayLike
 ) -> Solution:

@@ -4,12 +4,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._internal import checks as check
+from .._internal.floats import underflow_ignored
 from ..errors import ConvergenceError, OutsideTheoryError
 from .problem import Problem, Solution
 
 _MAX_SWEEPS = 5000
 
 
+@underflow_ignored
 def solve_message_passing(
     data: ArrayLike, labelled: ArrayLike, labels: ArrayLike, *, snr: float
 ) -> Solution:

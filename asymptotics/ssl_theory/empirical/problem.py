@@ -11,8 +11,9 @@ from scipy.linalg import blas
 from scipy.sparse import csgraph
 
 from .._internal.arrays import Array, Values, plain
-from .._internal.labels import checked_indices, contrasts, encode, score_basis
-from ..errors import InputError, UnreachedWarning
+from .._internal.floats import underflow_ignored
+from .._internal.labels import checked_indices, contrasts, encode, is_missing, score_basis
+from ..errors import DoubtfulWarning, InputError, UnreachedWarning
 from ..results.rules import DecisionRule
 from ..results.tables import Row, Tabular, rows_of
 from .graphs import Weights
@@ -60,6 +61,7 @@ def unreached_nodes(weights: Weights, labelled: Array) -> Array:
     return np.flatnonzero(~np.isin(component, component[labelled]))
 
 
+@underflow_ignored
 @dataclass(frozen=True, eq=False, repr=False)
 class Solution(Tabular):
     """Scores and classes of all nodes. A grid of hyperparameters adds a first axis.
@@ -122,14 +124,32 @@ class Solution(Tabular):
         return predictions
 
     def accuracy(self, truth: ArrayLike) -> Values:
-        """The share of unlabelled nodes classed rightly. An unreached node counts as a guess."""
-        if np.shape(truth) != self.predictions.shape[-1:]:
+        """The share of unlabelled nodes classed rightly. An unreached node counts as a guess.
+
+        Parameters
+        ----------
+        truth : array_like
+            A class for every node. Those that are NaN, None, empty or masked are skipped.
+
+        Returns
+        -------
+        float or ndarray
+        """
+        values = np.asarray(truth)
+        if values.shape != self.predictions.shape[-1:]:
             raise InputError(
                 f"`truth` must hold a class for all {self.predictions.shape[-1]} nodes."
             )
-        right = (self.predictions == np.asarray(truth)).astype(float)
-        right[..., self.unreached] = 1 / len(self.classes)
-        return plain(np.delete(right, self.labelled, axis=-1).mean(axis=-1))
+        judged = ~is_missing(values) & ~np.ma.getmaskarray(truth if np.ma.isMA(truth) else values)
+        judged[self.labelled] = False
+        if not judged.any():
+            raise InputError("`truth` gives the class of no unlabelled node.")
+        theirs, ours = values[judged][:1].tolist()[0], self.classes.tolist()[0]
+        if isinstance(theirs, str) != isinstance(ours, str):
+            raise InputError(f"`truth` holds {theirs!r}, but the labels are like {ours!r}.")
+        right = (self.predictions[..., judged] == values[judged]).astype(float)
+        right[..., np.isin(np.flatnonzero(judged), self.unreached)] = 1 / len(self.classes)
+        return plain(right.mean(axis=-1))
 
     def best_for(self, truth: ArrayLike) -> "Solution":
         """The most accurate solution of a grid: oracle tuning, which needs the true classes."""
@@ -157,7 +177,18 @@ class Problem:
         self, n: int, labelled: ArrayLike, labels: ArrayLike, weights: Weights | None = None
     ) -> None:
         self.n, self.labelled = n, checked_indices(labelled, n)
+        if np.ma.is_masked(labels) and np.shape(labels) == self.labelled.shape:
+            known = ~np.ma.getmaskarray(labels)
+            self.labelled, labels = self.labelled[known], np.asarray(labels)[known]
         self.classes, self.codes = encode(labels, len(self.labelled))
+        if len(self.classes) > 2 and self.classes.dtype.kind in "if" and self.classes[0] == -1:
+            warnings.warn(
+                "The label -1 is taken as a class. If it means unknown, list only the other nodes "
+                "in `labelled`.",
+                DoubtfulWarning,
+                stacklevel=4,
+            )
+        self._weights = weights
         if len(self.labelled) == n:
             raise InputError("Every node is `labelled`, so there is nothing to predict.")
         self.unreached = np.empty(0, dtype=int)
@@ -168,7 +199,7 @@ class Problem:
                 f"{count} of {n} nodes have no path to a label, the first being node "
                 f"{self.unreached[0]}. Their predictions mean nothing; `.unreached` lists them.",
                 UnreachedWarning,
-                stacklevel=3,
+                stacklevel=4,
             )
         # Centered one-hot targets span K − 1 directions, so only those are solved for. With
         # this scale two classes get the targets ∓1, and the mean square of the scores is e².
@@ -185,4 +216,20 @@ class Problem:
         two = len(self.classes) == 2
         scores = columns[..., 0, :] if two else columns.mT @ score_basis(len(self.classes))
         labels = self.classes[self.codes]
-        return Solution(scores, self.classes, self.labelled, labels, self.unreached, alpha)
+        found = Solution(scores, self.classes, self.labelled, labels, self.unreached, alpha)
+        if columns.ndim == 2 and self.free.sum() >= 10 and self._is_narrow():
+            called = found.predictions[self.free > 0]
+            if np.unique(called, return_counts=True)[1].max() > 0.97 * len(called):
+                warnings.warn(
+                    "Nearly every point gets one class, and the kernel is so narrow that points "
+                    "have almost no weight on each other. Widen the kernel.",
+                    DoubtfulWarning,
+                    stacklevel=4,
+                )
+        return found
+
+    def _is_narrow(self) -> bool:
+        if not isinstance(self._weights, np.ndarray):
+            return False
+        rows = np.abs(self._weights[:: max(self.n // 20, 1)])
+        return bool(np.median(rows.sum(axis=1)) <= 3 * rows.max())

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from .._internal import checks as check
 from .._internal.arrays import Array, Seed
+from .._internal.floats import underflow_ignored
 from .._internal.labels import encode
 from ..errors import InputError
 from ..model.mixture import Mixture
@@ -105,6 +106,7 @@ class DataSource:
         return Sample(data, classes, classes[:n_l])
 
 
+@underflow_ignored
 def sample_mixture(model: Mixture, *, n_l: int, n_u: int, rng: Seed = None) -> Sample:
     """Draw `n_l` labelled points, at least one a class, and then `n_u` unlabelled ones."""
     return ModelSource(model).draw(n_l, n_u, check.generator(rng))

@@ -3,13 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .centered import centered_operator
+from .._internal.floats import underflow_ignored
 from .graphs import Weights
-from .lanczos import top_eigenpairs
+from .lanczos import centered_operator, top_eigenpairs
 from .laplacian import smoothest_modes
 from .problem import Problem, Solution, checked_weights
 
 
+@underflow_ignored
 def solve_spectral(
     weights: Weights, labelled: ArrayLike, labels: ArrayLike, *, normalised: bool = False
 ) -> Solution:

@@ -1,5 +1,7 @@
-"""A model, and forecasts with intervals, from partly labelled data."""
+"""Forecasts measured on a user's partly labelled data, and labels for its rows."""
 
-from .forecast import Estimate, estimate_mixture
+from .estimate import Estimate, estimate_mixture
+from .forecasts import Forecasts, load_estimate
+from .labelling import label_rows
 
-__all__ = ["Estimate", "estimate_mixture"]
+__all__ = ["Estimate", "Forecasts", "estimate_mixture", "label_rows", "load_estimate"]

@@ -9,17 +9,21 @@ from scipy import optimize, special
 
 from .._internal.arrays import Array
 from ..model.mixture import Mixture
-from .components import Components
 from .eigenvalues import unspread
-from .regression import Correlations, class_codes, psd_power
+from .regression import Correlations, Summary, class_codes, psd_power
 
 _BAND = 0.1  # near the top, eigenvalues within this much in logarithm are treated as one
+_FALSE_ALARM = 0.002  # the chance that some component of pure noise passes for a signal
+_DEVIATIONS = 4  # by which the summed slopes must exceed their noise, likewise
+_LARGER = 3  # times the signal's variance, from which a component's noise counts against it
+_POWERS = -0.5, 3.0  # of the variances, between which the means may be tilted
+_STRETCH = 1.25  # the most that the variances under them may then move
 
 
 class Reconstruction:
-    """Turns any correlations with these components into a model."""
+    """Turns correlations with these components into a model."""
 
-    def __init__(self, components: Components, priors: Array) -> None:
+    def __init__(self, components: Summary, priors: Array) -> None:
         self.components, self.priors, self.codes = components, priors, class_codes(priors)
         self.starts = _bands(components.values)
         sizes = np.diff(self.starts, append=len(components.values))
@@ -30,7 +34,7 @@ class Reconstruction:
             for values in (components.values, true)
         )
 
-    def denoised(self, fit: Correlations) -> Array:
+    def _slopes(self, fit: Correlations) -> Array:
         """Slopes whose squares are free of the labels' noise, and explain no more than all."""
         root = np.sqrt(self.sample)[:, None]
         slopes = (
@@ -39,9 +43,8 @@ class Reconstruction:
         explained, axes = np.linalg.eigh(slopes.T @ slopes)
         return slopes @ (axes / np.sqrt(np.maximum(explained, 1))) @ axes.T
 
-    def model(self, fit: Correlations, priors: Array | None = None) -> Mixture:
-        """The model; `priors` replaces the class shares and leaves the classes as they are."""
-        rows, p, slopes = self.components.rows, self.components.p, self.denoised(fit)
+    def model(self, fit: Correlations) -> Mixture:
+        rows, p, slopes = self.components.rows, self.components.p, self._slopes(fit)
         means = np.sqrt(self.sample)[:, None] * slopes
         sample, variances, hidden = self.sample.copy(), self.true.copy(), self.hidden
 
@@ -76,7 +79,7 @@ class Reconstruction:
         return Mixture(
             np.pad(self.codes @ means[::-1].T, ((0, 0), (0, p - len(means)))),
             np.pad(variances, (0, p - len(variances))),
-            priors=self.priors if priors is None else priors,
+            priors=self.priors,
         )
 
     def _trust(self, slopes: Array, fit: Correlations) -> float:
@@ -87,13 +90,15 @@ class Reconstruction:
         """
         noise = fit.noise * np.mean(fit.shape.diagonal()) + 1 / self.components.rows
         squares, dof = (fit.slopes**2).sum(axis=1) / noise, fit.slopes.shape[1]
-        stands_out = squares.max() > special.chdtri(dof, 0.002 / len(noise))
-        adds_up = np.sum(squares - dof) > 4 * np.sqrt(2 * dof * len(noise) * (1 + noise.sum()))
+        stands_out = squares.max() > special.chdtri(dof, _FALSE_ALARM / len(noise))
+        adds_up = np.sum(squares - dof) > _DEVIATIONS * np.sqrt(
+            2 * dof * len(noise) * (1 + noise.sum())
+        )
         if not (stands_out or adds_up):
             return 1.0
         shares = (slopes**2).sum(axis=1) ** 2 + 1e-300  # squared, to favour what stands out
         ratios = self.sample / np.exp(np.average(np.log(self.sample), weights=shares))
-        return float(1 / (1 + np.sum((ratios**2 * noise)[ratios > 3] ** 2) ** 2))
+        return float(1 / (1 + np.sum((ratios**2 * noise)[ratios > _LARGER] ** 2) ** 2))
 
 
 def _logs(values: Array) -> Array:
@@ -138,11 +143,11 @@ def _matched(means: Array, variances: Array, target: float, trust: float) -> tup
     def along(power: float) -> float:
         return float(np.average(variances, weights=weights * np.exp(power * logs)))
 
-    low, high = -0.5, 3.0
+    low, high = _POWERS
     if along(low) < target < along(high):
         power = optimize.brentq(lambda power: along(power) - target, low, high, xtol=1e-6)
     else:
         power = low if target <= along(low) else high
-    stretch = np.clip(target / max(along(power), 1e-300), 0.8, 1.25)
+    stretch = np.clip(target / max(along(power), 1e-300), 1 / _STRETCH, _STRETCH)
     tilted = means * np.exp(trust * power * logs / 2)[:, None]
     return tilted, np.where(weights > 0, stretch**trust, 1) * variances

@@ -6,9 +6,19 @@ import numpy as np
 from scipy import linalg
 
 from .._internal.arrays import Array
-from .components import Components
 
-_MOST_LEADING = 100
+_MOST_LEADING, _LABELS_A_SLOPE = 100, 6  # components fitted jointly
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Summary:
+    """The covariance of all rows, labelled or not, which is C plus that of the class means."""
+
+    rows: int
+    p: int
+    values: Array  # its non-zero eigenvalues, ascending
+    scores: Array  # the labelled rows along its eigenvectors, scaled to variance 1
+    hidden: int  # directions in which the data vary, but which too few rows cannot show
 
 
 def psd_power(matrix: Array, power: float) -> Array:
@@ -36,74 +46,36 @@ class Correlations:
         return (self.slopes.T * weights) @ self.slopes - (weights @ self.noise) * self.shape
 
 
-class Regression:
+def regress(summary: Summary, classes: Array, priors: Array) -> Correlations:
     """The class codes against the principal components, on the labelled rows.
 
     The leading components are fitted by least squares and the others to its residuals. That
     removes much of the noise that plain class means would have, and keeps the correlations
     consistent with the covariance of the unlabelled rows. Each class counts as its prior says.
     """
+    n, rank = summary.scores.shape
+    leading = min(rank, n // _LABELS_A_SLOPE, _MOST_LEADING)
+    rest, unlabelled = rank - leading, 1 - n / summary.rows
+    weights = np.sqrt(priors * n / np.bincount(classes))[classes, None]
+    targets = weights * class_codes(priors)[classes]
+    design = weights * np.column_stack([summary.scores[:, rest:], np.ones(n)])
+    # A component that few rows carry may be all but absent from the labelled ones.
+    ridge = 0.5 * np.diag([unlabelled] * leading + [0])
+    solve = np.linalg.solve(design.T @ design + ridge, design.T)
+    errors = targets - design @ (solve @ targets)
+    dof = n - (leading + 1) * unlabelled
+    residual = errors.T @ errors / dof + 1e-14 * np.eye(targets.shape[1])
 
-    def __init__(self, components: Components, classes: Array, priors: Array) -> None:
-        (n, rank), self.rows = components.scores.shape, components.rows
-        leading = min(rank, n // 6, _MOST_LEADING)
-        self.rest, unlabelled = rank - leading, 1 - n / components.rows
-        weights = np.sqrt(priors * n / np.bincount(classes))[classes, None]
-        targets = weights * class_codes(priors)[classes]
-        design = weights * np.column_stack([components.scores[:, self.rest :], np.ones(n)])
-        # A component that few rows carry may be all but absent from the labelled ones.
-        ridge = 0.5 * np.diag([unlabelled] * leading + [0])
-        solve = np.linalg.solve(design.T @ design + ridge, design.T)
-        errors = targets - design @ (solve @ targets)
-        dof = n - (leading + 1) * unlabelled
-        residual = errors.T @ errors / dof + 1e-14 * np.eye(targets.shape[1])
-
-        # How each row's error moves each slope.
-        self.influence = weights * components.scores
-        others = self.influence[:, : self.rest]
-        others -= design @ (solve @ others)
-        others /= dof
-        self.influence[:, self.rest :] = solve[:-1].T
-        leverage = np.minimum(np.einsum("ij,ji->i", design, solve), 0.9)
-        self.errors = errors / np.sqrt(1 - leverage)[:, None]
-        # Each row has its own share of the noise, since real rows differ in how typical they are.
-        sizes = np.mean((self.errors @ psd_power(residual, -0.5)) ** 2, axis=1)
-        self.noise = np.einsum("ij,ij,i->j", self.influence, self.influence, sizes)
-
-        # The part of the noise that would remain with every row labelled is removed later.
-        noise = (1 - dof / components.rows) * self.noise
-        raw = Correlations(slopes=self.influence.T @ targets, noise=noise, shape=residual)
-        self.scale = self._scale(raw, residual)
-        self.estimate = _rescaled(raw, self.scale)
-
-    def _scale(self, raw: Correlations, residual: Array) -> Array:
-        """Explained and residual variance must add up to the codes' own, which is known."""
-        leading = (np.arange(len(raw.noise)) >= self.rest).astype(float)
-        return psd_power(raw.moment(leading) + residual, -0.5)
-
-    def redraws(self, truth: Array, count: int, rng: np.random.Generator) -> list[Correlations]:
-        """What other samples might give, were the correlations `truth`.
-
-        Each row's influence gets a random sign (a wild bootstrap), which keeps the dependence
-        between the slopes and the residual covariance.
-        """
-        errors, residual = self.errors @ self.scale, self.estimate.shape
-        root, inverse = psd_power(residual, 0.5), psd_power(residual, -0.5)
-        # The covariance of all rows is a sample's too, which blurs what the truth explains.
-        blur = truth.T @ truth / self.rows
-        noise = self.noise + np.trace(blur) / np.trace(residual)
-        center = Correlations(slopes=truth, noise=noise, shape=residual)
-        signs = rng.choice([-1.0, 1.0], (count, len(errors)))
-        moves = np.stack([(signs * column) @ self.influence for column in errors.T], axis=-1)
-        moves += rng.standard_normal(moves.shape) @ psd_power(blur, 0.5)
-        draws = []
-        for sign, move in zip(signs, moves, strict=True):
-            change = (errors.T * (sign - sign.mean())) @ errors / len(errors)
-            raw = replace(center, slopes=truth + move)
-            moved = root @ linalg.expm(inverse @ change @ inverse) @ root
-            draws.append(_rescaled(raw, self._scale(raw, moved)))
-        return draws
-
-
-def _rescaled(raw: Correlations, scale: Array) -> Correlations:
-    return replace(raw, slopes=raw.slopes @ scale, shape=scale @ raw.shape @ scale)
+    influence = weights * summary.scores  # how each row's error moves each slope
+    influence[:, :rest] -= design @ (solve @ influence[:, :rest])
+    influence[:, :rest] /= dof
+    influence[:, rest:] = solve[:-1].T
+    # Each row has its own share of the noise, since real rows differ in how typical they are.
+    leverage = np.minimum(np.einsum("ij,ji->i", design, solve), 0.9)
+    sizes = np.mean((errors @ psd_power(residual, -0.5)) ** 2, axis=1) / (1 - leverage)
+    # The part of the noise that would remain with every row labelled is removed later.
+    noise = (1 - dof / summary.rows) * np.einsum("ij,ij,i->j", influence, influence, sizes)
+    raw = Correlations(slopes=influence.T @ targets, noise=noise, shape=residual)
+    # Explained and residual variance must add up to the codes' own, which is known.
+    scale = psd_power(raw.moment((np.arange(rank) >= rest).astype(float)) + residual, -0.5)
+    return replace(raw, slopes=raw.slopes @ scale, shape=scale @ residual @ scale)

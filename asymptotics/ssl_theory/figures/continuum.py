@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._internal.arrays import Progress, Seed
+from .._internal.floats import underflow_ignored
 from ..continuum import connection_probability, connection_radius, continuum_minimiser, simulate
 from ..continuum.geometry import standard_points
 from ..continuum.simulation import solve_standard
@@ -11,6 +12,7 @@ from .panels import Panel, Series, with_band
 from .plot import Plot
 
 
+@underflow_ignored
 def line_figure(
     *,
     n: int = 1280,
@@ -42,7 +44,14 @@ def line_figure(
         )
         seen, told = ~np.isnan(mean), ~np.isnan(theory)
         series = [
-            with_band("Simulated", radii[seen], mean[seen], error[seen], colour),
+            with_band(
+                "Simulated",
+                radii[seen],
+                mean[seen],
+                error[seen],
+                (trials * connected[seen]).round(),
+                colour,
+            ),
             Series("Predicted (heuristic)", radii[told], theory[told], 7, "dashed"),
         ]
         title = f"{model.capitalize()} model, n = {n}, exponent {exponent:g}"
@@ -56,6 +65,7 @@ def line_figure(
     return Plot([*panels, Panel("Connectivity", "ε", "Share of graphs connected", series)])
 
 
+@underflow_ignored
 def square_figure(
     *, n: int = 1280, exponent: float = 4, epsilon: float | None = None, rng: Seed = 0
 ) -> Plot:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
+from matplotlib import colormaps, ticker
 from matplotlib.figure import Figure
 from matplotlib.tri import Triangulation
 
@@ -23,16 +23,17 @@ _COLOURS = (
     "#000000",
     "#882255",
     "#999933",
+    "#332288",
 )
-_MARKERS = "os^DvP<x>h"
+_MARKERS = "os^DvP<x>h*"
 _DASHES = (
     (0, (5, 1.5)),
     "-",
     (0, (5, 1.5, 1, 1.5)),
-    (0, (1, 1.2)),
+    (0, (4, 1, 1, 1, 1, 1)),
     (0, (3, 1)),
     (0, (7, 2)),
-    *"----",
+    *"-----",
 )
 _SYMBOLS = {"Cᵢⱼ = 0.1^|i−j|": "$C_{ij} = 0.1^{|i-j|}$", "λ_max": r"$\lambda_{\max}$"}
 
@@ -54,23 +55,30 @@ def draw(panels: list[Panel], columns: int, ax: Any = None) -> Figure:
     if len(axes) != len(panels):
         if len(axes) > 1:
             raise InputError(f"`ax` must be one axes or {len(panels)}; got {len(axes)}.")
-        if axes:
-            figure, grid = axes[0].figure, axes[0].get_subplotspec().subgridspec(rows, columns)
-            axes[0].set_axis_off()
-        else:
-            width = 6.0 if columns == 1 else 4.6 * columns
-            figure = Figure(figsize=(width, 3.9 * rows), layout="constrained")
-            grid = figure.add_gridspec(rows, columns)
-        axes = [
-            figure.add_subplot(grid[i], projection="3d" if _is_surface(panel) else None)
-            for i, panel in enumerate(panels)
-        ]
+        axes = _divided(axes[0] if axes else None, panels, rows, columns)
     leaders: dict[str, Any] = {}
     for panel, axis in zip(panels, axes, strict=True):
         if ax is None and panel.y_group and leaders.setdefault(panel.y_group, axis) is not axis:
             axis.sharey(leaders[panel.y_group])
         _draw_panel(panel, axis)
     return axes[0].figure
+
+
+def _divided(ax: Any, panels: list[Panel], rows: int, columns: int) -> list[Any]:
+    """One axes a panel, in the place of `ax` or on a new figure."""
+    if ax is None:
+        width = 6.0 if columns == 1 else 4.6 * columns
+        figure = Figure(figsize=(width, 3.9 * rows), layout="constrained")
+        grid = figure.add_gridspec(rows, columns)
+    else:
+        figure, cell, box = ax.figure, ax.get_subplotspec(), ax.get_position()
+        sides = {"left": box.x0, "right": box.x1, "bottom": box.y0, "top": box.y1}
+        grid = (
+            cell.subgridspec(rows, columns) if cell else figure.add_gridspec(rows, columns, **sides)
+        )
+        ax.set_axis_off()
+    kinds = ("3d" if _is_surface(panel) else None for panel in panels)
+    return [figure.add_subplot(grid[i], projection=kind) for i, kind in enumerate(kinds)]
 
 
 def _is_surface(panel: Panel) -> bool:
@@ -87,6 +95,12 @@ def _draw_panel(panel: Panel, ax: Any) -> None:
     ax.set_xscale("log" if panel.log_x else "linear")
     for series in panel.series:
         _draw_series(series, ax)
+    xs = np.concatenate([np.ravel(series.x) for series in panel.series])
+    if panel.log_x and len(xs) and xs.max() < 2000 * xs.min():
+        ax.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+        ax.xaxis.set(major_formatter="{x:g}", minor_formatter=ticker.NullFormatter())
+    elif not panel.log_x and xs.dtype.kind == "i":
+        ax.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
     ax.grid(alpha=0.25, linewidth=0.5)
     ax.spines[["top", "right"]].set_visible(False)
     if ax.get_legend_handles_labels()[0]:

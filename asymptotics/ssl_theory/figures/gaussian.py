@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from .._internal import checks as check
 from .._internal.arrays import Array, Progress, Seed
+from .._internal.floats import underflow_ignored
 from ..empirical import kernel_graph, solve_centered, solve_eigenvector, solve_iterated_laplacian
 from ..empirical.centered import PAPER_FACTORS
 from ..empirical.sampling import ModelSource
@@ -33,6 +34,7 @@ from .views import agreement_series, theta_curve
 _FIGURE_2 = (LAPLACIAN, CENTERED, SPECTRAL)
 
 
+@underflow_ignored
 def figure_1(*, model: Mixture | None = None, kernel: KernelLike = None) -> Plot:
     """Accuracy of the centered method against θ, with the optimum circled."""
     model = model or Mixture.toeplitz(0.1)
@@ -54,6 +56,7 @@ def figure_1(*, model: Mixture | None = None, kernel: KernelLike = None) -> Plot
     return Plot([left, panel("c_u = 8", {f"c_l = {c}": (c, 8) for c in (1, 2, 4)})])
 
 
+@underflow_ignored
 def figure_2(
     *,
     model: Mixture | None = None,
@@ -102,6 +105,7 @@ def figure_2(
     return Plot(panels)
 
 
+@underflow_ignored
 def figure_6(*, model: Mixture | None = None, c_l: float = 0.5) -> Plot:
     """The centered method beside the Bayes bound on isotropic data."""
     models = [model] if model else [Mixture.isotropic(mu_norm=s**0.5) for s in (2, 1.5, 1)]
@@ -135,6 +139,7 @@ class _Hyperparameters:
         return [np.asarray(solution.accuracy(sample.classes)) for solution in solutions]
 
 
+@underflow_ignored
 def figure_7(
     *,
     model: Mixture | None = None,
@@ -192,6 +197,7 @@ def figure_7(
     return Plot(panels)
 
 
+@underflow_ignored
 def figure_8() -> Plot:
     """g(q), the extra unlabelled data that the centered method needs to match Bayes."""
     q = np.geomspace(1e-2, 1e3, 401)

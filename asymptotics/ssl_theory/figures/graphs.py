@@ -12,6 +12,7 @@ import numpy as np
 
 from .._internal import checks as check
 from .._internal.arrays import Progress, Seed
+from .._internal.floats import underflow_ignored
 from ..empirical import graphs
 from ..empirical.sampling import DataSource, Sample
 from ..empirical.trials import run_trials, summarise
@@ -162,6 +163,7 @@ class _BlockTrial:
         ]
 
 
+@underflow_ignored
 def table_1(
     *, trials: int = 50, rng: Seed = 0, workers: int | None = None, progress: Progress = None
 ) -> Table:
@@ -171,7 +173,12 @@ def table_1(
     results = run_trials(tasks, repeats, rng=rng, workers=workers, progress=progress)
     rows = [
         {"case": task.case, "labelled_share": task.n_l / task.n, "method": method.name}
-        | {"accuracy": float(mean), "standard_error": float(error), "tuning": "oracle"}
+        | {
+            "accuracy": float(mean),
+            "standard_error": float(error),
+            "tuning": "oracle",
+            "trials": len(outcomes),
+        }
         for task, outcomes in zip(tasks, results, strict=True)
         for method, mean, error, _ in zip(_IN_TABLE, *summarise(outcomes), strict=True)
     ]
@@ -191,6 +198,6 @@ def table_1_plot(table: Table) -> Plot:
                 np.array([row[key] for row in rows])
                 for key in ("labelled_share", "accuracy", "standard_error")
             )
-            series.append(with_band(method.label, x, y, error, method.colour))
+            series.append(with_band(method.label, x, y, error, rows[0]["trials"], method.colour))
         panels.append(Panel(title, "Share of nodes labelled", "Accuracy (oracle tuning)", series))
     return Plot(panels)

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+from scipy import special
+
 from ..empirical.trials import summarise
 
 C_L, C_U, N_L, N_U = (
@@ -11,7 +14,6 @@ C_L, C_U, N_L, N_U = (
     "Labelled points, n_l",
     "Unlabelled points, n_u",
 )
-_Z_99 = 2.5758  # the paper's bands are 99% confidence intervals
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +43,14 @@ class Panel:
 
 
 def with_band(
-    label: str, x: Any, mean: Any, error: Any, colour: int, kind: Any = "joined"
+    label: str, x: Any, mean: Any, error: Any, trials: Any, colour: int, kind: Any = "joined"
 ) -> Series:
-    """Simulated means, with the 99% band that their standard errors give."""
-    return Series(label, x, mean, colour, kind, (mean - _Z_99 * error, mean + _Z_99 * error))
+    """Simulated means, with the 99% band that the paper draws, by Student's t."""
+    reach = special.stdtrit(np.asarray(trials) - 1, 0.995) * error
+    return Series(label, x, mean, colour, kind, (mean - reach, mean + reach))
 
 
 def simulated(label: str, x: Any, trials: Any, colour: int) -> Series:
     """The mean over the first axis of `trials`, with its 99% band."""
     mean, error, _ = summarise(trials)
-    return with_band(label, x, mean, error, colour)
+    return with_band(label, x, mean, error, len(trials), colour)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .._internal.floats import underflow_ignored
 from ..errors import InputError
-from ..files.paths import PathLike, replacing, require_writable
-from ..results.tables import Row, Tabular, iter_rows, write_csv
+from ..files.paths import PathLike, replacing, require_writable, write_rows
+from ..results.tables import Row, Tabular, iter_rows
 from .panels import Panel
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ def checked_format(path: PathLike) -> str:
     return suffix
 
 
+@underflow_ignored
 @dataclass(frozen=True, eq=False, repr=False)
 class Plot(Tabular):
     """Panels in reading order, `columns` to a row."""
@@ -51,12 +53,11 @@ class Plot(Tabular):
     def save(self, path: PathLike) -> None:
         """Write a PNG, PDF or SVG picture, or the numbers as CSV, whole or not at all."""
         kind = checked_format(path)
+        if kind == "csv":
+            write_rows(path, self.iter_rows())
+            return
         with replacing(path) as temporary:
-            if kind == "csv":
-                with temporary.open("w", encoding="utf-8", newline="") as stream:
-                    write_csv(self.iter_rows(), stream)
-            else:
-                self.draw().savefig(temporary, format=kind, dpi=160)
+            self.draw().savefig(temporary, format=kind, dpi=160)
 
     def _repr_html_(self) -> None:  # type: ignore[override]
         """Notebooks show the picture, not the table."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._internal.arrays import Array
+from .._internal.floats import underflow_ignored
 from ..errors import InputError
 from ..methods.centered import predict_centered
 from ..methods.registry import METHODS
@@ -136,9 +137,18 @@ def agreement_series(simulation: Simulation, method: str, x: Array) -> Series:
     mean, error = np.array([(each.simulated, each.standard_error) for each in found]).T
     name = METHODS[method].solver_label
     label = f"{name}, simulated" + (" (oracle)" if found[0].tuning == "oracle" else "")
-    return with_band(label, x, mean, error, METHODS[method].colour, "points")
+    return with_band(
+        label,
+        x,
+        mean,
+        error,
+        [len(each.accuracies) for each in found],
+        METHODS[method].colour,
+        "points",
+    )
 
 
+@underflow_ignored
 def simulation_plot(simulation: Simulation, axis: tuple[str, Array] | None = None) -> Plot:
     """Score histograms under the predicted Gaussians; or, for a sweep along `axis`, accuracies."""
     if axis is not None:
@@ -153,7 +163,7 @@ def simulation_plot(simulation: Simulation, axis: tuple[str, Array] | None = Non
     panels = []
     for each in simulation.agreements:
         series, two = [], len(each.scores) == 2
-        edges = np.histogram_bin_edges(np.concatenate(each.scores), 60)
+        edges = np.histogram_bin_edges(np.concatenate(each.scores).round(9), 60)
         x = (edges[1:] + edges[:-1]) / 2
         for k, scores in enumerate(each.scores):
             density = np.histogram(scores, edges)[0] / (max(len(scores), 1) * np.diff(edges))
@@ -206,21 +216,65 @@ def plan_plot(model: Mixture, answers: Plan, *, kernel: KernelLike = None) -> Pl
 
 
 def forecast_plot(forecast: Table) -> Plot:
-    """Forecasts with their 90% intervals, against whichever size takes more values."""
+    """Learning curves with their 90% bands, dotted beyond the pilot.
+
+    Parameters
+    ----------
+    forecast : Table
+        From `Estimate.learning_curves` or `Estimate.forecast`.
+
+    Returns
+    -------
+    Plot
+        Against n_l, or against n_u if that takes more values. Only the leading methods have bands.
+    """
     rows = forecast.rows
-    fixed, along = sorted(("n_l", "n_u"), key=lambda key: len({row[key] for row in rows}))
+    along, fixed = sorted(("n_l", "n_u"), key=lambda key: -len({row[key] for row in rows}))
+    pairs = {(row[along], row[fixed]) for row in rows}
+    one_panel = len(pairs) == len({x for x, _ in pairs})
+    along = "n_l" if len({row["n_l"] for row in rows}) == len(pairs) else along
     panels = []
-    for value in sorted({row[fixed] for row in rows})[:_MOST_PANELS]:
+    for value in [None] if one_panel else sorted({row[fixed] for row in rows})[:_MOST_PANELS]:
+        inside = sorted(
+            (row for row in rows if value in (None, row[fixed])), key=lambda row: row[along]
+        )
+        measured = [row for row in inside if not row["beyond_pilot"]] or inside
+        leaders = {
+            [row for row in part if row["recommended"]][-1]["method"] for part in (measured, inside)
+        }
         series = []
-        for method in dict.fromkeys(row["method"] for row in rows):
-            own = [row for row in rows if (row["method"], row[fixed]) == (method, value)]
-            x, y, *band = np.array(
-                sorted([r[along], r["accuracy"], r["low"], r["high"]] for r in own)
-            ).T
-            series.append(
-                Series(METHODS[method].label, x, y, METHODS[method].colour, band=(band[0], band[1]))
-            )
+        for name in dict.fromkeys(row["method"] for row in rows):
+            own = [
+                [row[k] for k in (along, "accuracy", "low", "high", "beyond_pilot")]
+                for row in inside
+                if row["method"] == name
+            ]
+            x, y, low, high, beyond = np.reshape(np.array(own, dtype=float), (-1, 5)).T
+            method, split = METHODS[name], np.count_nonzero(beyond == 0)
+            kind: Any
+            for part, kind in ((slice(split), "line"), (slice(max(split - 1, 0), None), "dashed")):
+                if len(x[part]) and (kind == "line" or split < len(x)):
+                    band = (low[part], high[part]) if name in leaders else None
+                    shown = kind == "line" or not split
+                    series.append(
+                        Series(
+                            method.label,
+                            x[part],
+                            y[part],
+                            method.colour,
+                            kind,
+                            band,
+                            in_legend=shown,
+                        )
+                    )
+        title = "Dotted beyond the pilot" if value is None else f"{fixed} = {value}"
         panels.append(
-            Panel(f"{fixed} = {value}", _AXES[along], "Forecast accuracy (90% interval)", series)
+            Panel(
+                title,
+                _AXES[along],
+                "Forecast accuracy (90% band)",
+                series,
+                log_x=inside[0][along] > 0,
+            )
         )
     return Plot(panels)

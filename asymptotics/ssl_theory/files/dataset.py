@@ -1,6 +1,6 @@
 """A user's partly labelled table, split into features and labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,25 +10,42 @@ from scipy import sparse
 
 from .._internal import checks as check
 from .._internal.arrays import Array
-from .._internal.labels import checked_indices, encode, is_missing
+from .._internal.floats import underflow_ignored
+from .._internal.labels import checked_indices
 from ..errors import InputError
-from .columns import UNKNOWN, identifiers, label_position, numbers, position
-
-# Each of these is a common mark for an unknown class, and also a possible name for a class.
-_DOUBTFUL = ("-1", "-9", "-99", "-999", "-9999", "-", "--", "none", "missing", "unknown")
+from .classes import read_classes
+from .columns import label_position, position
+from .preparation import Record, from_array, from_frame
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Dataset:
-    """Numeric features for all rows, and classes for some."""
+    """Numeric features for all rows, and classes for some.
 
-    features: Array
-    labelled: Array  # row indices
-    codes: Array  # each labelled row's index in `classes`
+    Attributes
+    ----------
+    features : ndarray or sparse matrix
+    labelled : ndarray
+        Row indices.
+    codes : ndarray
+        Each labelled row's index in `classes`.
+    classes : ndarray
+        The user's labels, sorted.
+    notes : tuple of str
+        What was done to the columns, and what looks amiss.
+    row_names : ndarray or None
+        The first column that was left out as an id.
+    """
+
+    features: Array | sparse.csr_array
+    labelled: Array
+    codes: Array
     classes: Array
-    notes: tuple[str, ...]  # which columns were left out, and why
+    notes: tuple[str, ...]
+    row_names: Array | None = None
 
 
+@underflow_ignored
 def as_dataset(
     data: Any,
     labels: Any,
@@ -38,49 +55,69 @@ def as_dataset(
     ignore: Sequence[Any] = (),
     keep: Sequence[Any] = (),
 ) -> Dataset:
-    """From an array or a data frame. `labels` is a sequence, or names a column.
+    """Split a table into numeric features and labels.
 
-    A column is named by its heading, by its position from 1, or as "last".
+    Gaps are filled with the median. In a data frame, categories are encoded, and dates and columns
+    that number or name the rows are left out. An array's columns are all kept.
+
+    Parameters
+    ----------
+    data : array_like, sparse matrix, data frame or None
+        One row a point; images are flattened. None stands for no features.
+    labels : array_like, str or int
+        One entry a row, with None, NaN, empty text or a mask where the class is unknown. Or a
+        column: its heading, its position from 1, or "last".
+    labelled : array_like of int, optional
+        The rows that `labels` is for, if it lists only those.
+    unlabelled : optional
+        One more label that means unknown.
+    ignore, keep : sequence, optional
+        Columns to leave out, and columns to keep although they look like ids.
+
+    Returns
+    -------
+    Dataset
     """
-    table, names = _table(data)
-    cells = getattr(table, "iloc", table)
+    table, names = _table(np.empty((np.size(labels), 0)) if data is None else data)
     ignored, wanted = (
-        {position(option, name, names) for name in ([given] if isinstance(given, str) else given)}
-        for option, given in (("ignore", ignore), ("keep", keep))
+        _positions(option, given, names) for option, given in (("ignore", ignore), ("keep", keep))
     )
+    is_frame, record = hasattr(table, "columns"), Record()
+    cells = table.iloc if is_frame else table
     if np.ndim(labels) == 0:
         ignored.add(column := label_position(labels, names))
-        labels = cells[:, column]
-    ids = identifiers(cells, names, sorted(set(range(len(names))) - ignored - wanted))
-    notes = [
-        f"Column {repr(names[j]) if names[j] and not names[j].isdigit() else j + 1} seems to "
-        "number or name the rows, so it is left out; the keep option makes it a feature."
-        for j in ids
-    ]
-    if not (kept := sorted(set(range(len(names))) - ignored - set(ids))):
-        raise InputError(" ".join(["The table has no feature column.", *notes[:2]]))
-    features = numbers(table if len(kept) == len(names) else cells[:, kept])
+        labels = cells[:, [column]].toarray() if sparse.issparse(table) else cells[:, column]
+    kept = sorted(set(range(len(names))) - ignored)
+    chosen = cells[:, kept] if ignored else table
+    if is_frame:
+        features, row_names = from_frame(
+            chosen, {i for i, j in enumerate(kept) if j in wanted}, record
+        )
+    else:
+        features, row_names = from_array(chosen, record), None
 
-    _refuse_totals(features, getattr(table, "index", range(1, len(features) + 1))[-1])
-
-    values, known = _labels(labels, unlabelled, getattr(table, "attrs", {}).get("decimal", "."))
-    expected = len(features) if labelled is None else np.size(labelled)
-    if len(known) != expected:
-        raise InputError(f"`labels` has {len(known)} entries where {expected} are needed.")
-    rows = np.arange(expected) if labelled is None else checked_indices(labelled, len(features))
-    classes, codes = encode(values, int(known.sum()))
-    if unlabelled is None and labelled is None and known.all() and len(classes) > 2:
-        _refuse_doubtful(classes, codes)
+    decimal = table.attrs.get("decimal", ".") if is_frame else "."
+    expected = table.shape[0] if labelled is None else np.size(labelled)
+    if np.size(labels) != expected:
+        raise InputError(f"`labels` has {np.size(labels)} entries where {expected} are needed.")
+    found = read_classes(labels, unlabelled, decimal, all_known=labelled is not None)
+    rows = np.arange(expected) if labelled is None else checked_indices(labelled, table.shape[0])
     return Dataset(
-        features=features, labelled=rows[known], codes=codes, classes=classes, notes=tuple(notes)
+        features=features,
+        labelled=rows[found.known],
+        codes=found.codes,
+        classes=found.names,
+        notes=(*record.notes, *found.notes),
+        row_names=row_names,
     )
 
 
-def _refuse_totals(features: Array, last_row: Any) -> None:
-    """A spreadsheet's row of totals would pass for one far-off unlabelled point."""
-    last, sums = features[-1], features[:-1].sum(axis=0, dtype=float)
-    if len(features) > 10 and np.allclose(last, sums, rtol=1e-3, atol=0) and last.any():
-        raise InputError(f"Row {last_row} holds the totals of the columns; remove it.")
+def _positions(option: str, given: Any, names: list[str]) -> set[int]:
+    if not isinstance(given, Iterable):
+        raise InputError(f"`{option}` must be a list of columns, such as [{given!r}].")
+    return {
+        position(option, name, names) for name in ([given] if isinstance(given, str) else given)
+    }
 
 
 def _table(data: Any) -> tuple[Any, list[str]]:
@@ -88,57 +125,14 @@ def _table(data: Any) -> tuple[Any, list[str]]:
     if hasattr(data, "columns") and len(data):
         return data, [str(name).strip() for name in data.columns]
     if sparse.issparse(data):
-        check.require_memory(2.0 * data.shape[0] * data.shape[1], "This table", "Use fewer rows.")
-        data = data.toarray()
-    numeric = isinstance(data, np.ndarray) and data.dtype.kind in "iufb"  # these are not copied
-    array = np.asarray(data) if numeric else check.real_array("data", data)
-    if array.ndim < 2 or not array.size:
+        array = sparse.csr_array(data)
+    elif np.ma.isMA(data):
+        array = np.ma.filled(np.ma.asarray(data, dtype=float), np.nan)
+    elif isinstance(data, np.ndarray) and data.dtype.kind in "iufb":  # these are not copied
+        array = np.asarray(data)
+    else:
+        array = check.real_array("data", data, gaps=True)
+    if array.ndim < 2 or not array.shape[0]:
         raise InputError(f"`data` must have one row a point; got shape {array.shape}.")
-    array = array.reshape(len(array), -1)  # images become rows
+    array = array.reshape(array.shape[0], int(np.prod(array.shape[1:])))  # images become rows
     return array, [str(j + 1) for j in range(array.shape[1])]
-
-
-def _labels(labels: Any, unlabelled: Any, decimal: str) -> tuple[Array, Array]:
-    """The known labels, as numbers if they all are, and which rows have one."""
-    values = np.asarray(labels)
-    if values.ndim != 1 and np.squeeze(values).ndim != 1:
-        raise InputError(f"`labels` must have one entry a row; got shape {values.shape}.")
-    values = values.ravel()
-    known = ~is_missing(values)
-    if values.dtype.kind not in "iufb":
-        values = np.char.strip(values.astype(str))
-        known &= ~np.isin(np.char.lower(values), [*UNKNOWN, str(unlabelled or "").lower()])
-    found = _as_numbers(values[known], decimal)
-    if found.dtype.kind in "if" and unlabelled is not None:
-        marker = _as_numbers(np.array([str(unlabelled)]), decimal)
-        if marker.dtype.kind in "if":
-            known[known], found = found != marker[0], found[found != marker[0]]
-    if found.dtype.kind == "U":
-        spellings: dict[str, str] = {}
-        for name in np.unique(found).tolist():
-            if (other := spellings.setdefault(name.casefold(), name)) != name and len(name) > 1:
-                raise InputError(f"The labels {other!r} and {name!r} differ only in case; use one.")
-    return found, known
-
-
-def _as_numbers(values: Array, decimal: str) -> Array:
-    if values.dtype.kind in "bi" or not values.size:
-        return values
-    try:
-        if values.dtype.kind == "U":
-            floats = np.char.replace(np.char.replace(values, "−", "-"), decimal, ".").astype(float)
-        else:
-            floats = values.astype(float)
-    except ValueError:
-        return values
-    whole = (np.abs(floats) < 2**53).all() and (floats == np.round(floats)).all()
-    return floats.astype(int) if whole else floats
-
-
-def _refuse_doubtful(classes: Array, codes: Array) -> None:
-    for k, name in enumerate(map(str, classes.tolist())):
-        if name.casefold() in _DOUBTFUL:
-            raise InputError(
-                f"The label {name} ({np.count_nonzero(codes == k)} rows) could be a class or mean "
-                f"unknown. Pass `unlabelled` as {name} if it means unknown, or NA if it is a class."
-            )

@@ -3,12 +3,13 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
 from ..errors import InputError
+from ..results.tables import Row, write_csv
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -20,10 +21,6 @@ def reading(path: PathLike) -> Iterator[None]:
         yield
     except InputError as error:
         raise type(error)(f"{path}: {error}") from error
-    except UnicodeError as error:
-        raise InputError(
-            f"{path}: This is not UTF-8 text. Save it as CSV UTF-8, .npy, .npz or .mat."
-        ) from error
     except OSError as error:
         raise InputError(f"{path}: Cannot read it: {error.strerror or error}.") from error
 
@@ -60,3 +57,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, temporary)
         temporary.replace(target)
+
+
+def write_rows(path: PathLike, rows: Iterable[Row]) -> None:
+    """A CSV file, whole or not at all."""
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as stream:
+        write_csv(rows, stream)

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..empirical.centered import PAPER_FACTORS, solve_centered
+from ..empirical.machines import Machine, weighted
+from ..empirical.space import Space
 from ..errors import OutsideTheoryError
 from ..model.kernels import KernelLike
 from ..model.mixture import Mixture
@@ -83,11 +85,21 @@ def _arguments(question: Question, settings: Mapping[str, float]) -> Arguments:
     return {name: settings[name] if question.sizes.n_u else np.inf}
 
 
+def _machines(space: Space, classes: int) -> list[Machine]:
+    """Any α above λ_max(Ŵ) is above that of every block Ŵ_uu."""
+    top = space.kernel.squares[-1]
+    return [
+        weighted(space, space.kernel, 0, share / top, alpha=top / share if share else np.inf)
+        for share in (0.5, 0, 0.8, 0.95, 0.99)
+    ]
+
+
 CENTERED = Method(
     name="centered",
     predict=_predict,
     at_size=_at_size,
     solve=solve_centered,
+    machines=_machines,
     graph="dense",
     arguments=_arguments,
     settings=("e", "theta", "alpha"),

@@ -8,15 +8,24 @@ from .measuring import Graph, can_simulate
 from .question import Question
 
 _MOST_CLASSES = 20  # the formulas' cost grows as K⁴
-_LEAST_DIMENSION = 8  # below it they can be 3 points off, so they serve only if trials cannot
-_WIDTHS = (1e-3, 4.0)  # of βτ, which is 2 for the default kernel
+# Past the next three they can be 3 points off, or unsafe, and serve only where trials cannot.
+_LEAST_DIMENSION = 8
+_WIDEST_RATIO = 1.4  # of two classes' mean variances, for the linear methods
+_FEWEST_UNEQUAL = 25  # unlabelled points in a class whose variance differs, for the kernel's
+_WIDTHS = (1e-3, 3.0)  # of βτ, which is 2 for the default kernel
 
 
 def formulas_cover(question: Question, graph: Graph) -> bool:
     model = question.model
     if model.n_classes > _MOST_CLASSES or not model.derived(reduce).is_exact:
         return False
-    return effective_dimension(model) >= _LEAST_DIMENSION or not can_simulate(question, graph)
+    ratio = model.variances.max() / max(model.variances.min(), 1e-300)
+    if graph == "none":
+        strained = ratio > _WIDEST_RATIO
+    else:
+        strained = ratio > 1.1 and question.counts.judged.min() < _FEWEST_UNEQUAL
+    strained |= effective_dimension(model) < _LEAST_DIMENSION
+    return not (strained and can_simulate(question, graph))
 
 
 def cloud_for(question: Question) -> Cloud | None:

@@ -13,5 +13,5 @@ EIGENVECTOR = Method(
     arguments=lambda question, settings: {"s": question.model.n_classes - 1},
     oracle_grid={"s": np.arange(1, 21)},
     label="Eigenvector method",
-    colour=9,
+    colour=5,
 )

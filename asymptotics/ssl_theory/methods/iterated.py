@@ -13,5 +13,5 @@ ITERATED = Method(
     arguments=lambda question, settings: {"m": 2},
     oracle_grid={"m": np.arange(1, 17)},
     label="Iterated Laplacian",
-    colour=8,
+    colour=4,
 )

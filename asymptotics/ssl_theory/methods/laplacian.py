@@ -3,6 +3,8 @@
 from numpy.typing import ArrayLike
 
 from ..empirical.laplacian import PAPER_EXPONENTS, solve_laplacian
+from ..empirical.machines import Machine, Walk
+from ..empirical.space import Space
 from ..model.kernels import KernelLike
 from ..model.mixture import Mixture
 from ..results.predictions import Prediction
@@ -26,11 +28,16 @@ def _at_size(question: Question) -> Measurement | None:
     return laplacian_draws(cloud, question.counts).measure(question.counts)
 
 
+def _machines(space: Space, classes: int) -> list[Machine]:
+    return [Walk(space)]
+
+
 LAPLACIAN = Method(
     name="laplacian",
     predict=_predict,
     at_size=_at_size,
     solve=solve_laplacian,
+    machines=_machines,
     graph="dense",
     oracle_grid={"a": PAPER_EXPONENTS},
     label="Laplacian",

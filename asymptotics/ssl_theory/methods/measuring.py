@@ -8,7 +8,7 @@ import numpy as np
 
 from .._internal.arrays import Array
 from .._internal.labels import contrasts
-from ..empirical.graphs import Weights, kernel_graph, knn_graph
+from ..empirical.graphs import NEIGHBOURS, Weights, kernel_graph, search_neighbours, weighted_graph
 from ..empirical.problem import Solution
 from ..empirical.sampling import ModelSource
 from ..empirical.trials import run_trials
@@ -21,7 +21,6 @@ Graph: TypeAlias = Literal["none", "dense", "knn"]
 Solver: TypeAlias = Callable[..., Solution]
 Arguments: TypeAlias = dict[str, Any]
 
-NEIGHBOURS = 10
 _FIRST_TRIALS, _MOST_TRIALS = 20, 2000
 _STANDARD_ERROR = 0.003  # the aim, where the work allows it
 _MOST_WORK = 2e11  # in the units of `_work`; about ten seconds
@@ -31,7 +30,9 @@ def solver_input(graph: Graph, data: Array, kernel: Kernel, tau: float) -> Weigh
     """What a solver takes first: the data, or a graph on them."""
     if graph == "dense":
         return kernel_graph(data, kernel, tau=tau)
-    return knn_graph(data, min(NEIGHBOURS, len(data) - 1)) if graph == "knn" else data
+    if graph == "knn":
+        return weighted_graph(*search_neighbours(data, min(NEIGHBOURS, len(data) - 1)))
+    return data
 
 
 def _work(question: Question, graph: Graph) -> float:
@@ -43,7 +44,7 @@ def _work(question: Question, graph: Graph) -> float:
 
 
 def can_simulate(question: Question, graph: Graph) -> bool:
-    return _FIRST_TRIALS * _work(question, graph) <= _MOST_WORK
+    return question.may_simulate and _FIRST_TRIALS * _work(question, graph) <= _MOST_WORK
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,11 @@
 """Ridge with a second weight on the unlabelled points (Feofanov, Tiomoko & Virmaux's QLDS)."""
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ..empirical.linear import solve_quadratic
+from ..empirical.machines import Machine, weighted
+from ..empirical.space import Space
 from ..model.mixture import Mixture
 from ..results.predictions import QuadraticPrediction
 from ..results.rules import RuleName
@@ -23,11 +26,22 @@ def _at_size(question: Question) -> Measurement | None:
     return linear_at_size(question, "both", (weights[0], weights[1]) if question.setting else None)
 
 
+def _machines(space: Space, classes: int) -> list[Machine]:
+    fits = np.array([1, 0.1, 10, 100]) / space.variance  # b − a
+    shares = np.array([0, 0.7, 0.95, -3, -20]) / space.linear.squares[-1]
+    return [
+        weighted(space, space.linear, b - fit, b, a=(b - fit) * space.p, b=b * space.p)
+        for b in shares
+        for fit in fits
+    ]
+
+
 QUADRATIC = Method(
     name="quadratic",
     predict=_predict,
     at_size=_at_size,
     solve=solve_quadratic,
+    machines=_machines,
     graph="none",
     settings=("a", "b"),
     label="Quadratic",

@@ -38,6 +38,7 @@ class Question:
     label_noise: float
     setting: Mapping[str, ArrayLike]
     progress: Progress = None
+    may_simulate: bool = True
 
     @classmethod
     def of(

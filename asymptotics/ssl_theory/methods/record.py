@@ -8,8 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._internal import checks as check
-from .._internal.arrays import plain
-from ..errors import OutsideTheoryError, RefusedSettingError
+from .._internal.arrays import Array, plain
+from .._internal.floats import underflow_ignored
+from ..empirical.graphs import Weights
+from ..empirical.machines import Machine
+from ..empirical.problem import Solution
+from ..empirical.space import Space
+from ..errors import InputError, OutsideTheoryError, RefusedSettingError
 from ..results.at_size import AtSize, stacked
 from ..results.predictions import Prediction
 from ..results.rules import RULES, Mistakes
@@ -28,6 +33,12 @@ def _as_given(question: Question, settings: Mapping[str, float]) -> Arguments:
     return dict(settings)
 
 
+def only(name: str, question: Question, settings: Mapping[str, float]) -> Arguments:
+    """For a solver that takes one of the predicted settings."""
+    return {name: settings[name]}
+
+
+@underflow_ignored
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Method:
     """A solver, with its theory if it has one. `register` makes it known everywhere.
@@ -36,7 +47,7 @@ class Method:
     ----------
     name : str
         What users call it.
-    predict : callable or None
+    predict : callable, optional
         From a `Question` to the `Prediction` in the limit. None if it can only be measured.
     solve : callable
         ``solve(weights or data, labelled, labels, **arguments)`` returns a `Solution`.
@@ -45,6 +56,9 @@ class Method:
     at_size : callable, optional
         From a question at one size to its `Measurement`, or to None if it has no way to tell.
         Without it, counts are answered by simulating the solver at the limit's settings.
+    machines : callable, optional
+        From a user's rows and their number of classes to the method at each setting worth trying,
+        the plainest first. Without it, `estimate` calls the solver on folds of the labels.
     arguments : callable, optional
         From the question and the predicted settings to the solver's keyword arguments.
     settings : tuple of str, optional
@@ -65,13 +79,16 @@ class Method:
         Whether every point that it classes also shapes its answer, at any setting.
     takes_label_noise : bool, optional
         Whether `predict` allows for the question's label noise.
+    leads_on_graphs : bool, optional
+        Whether the vote on a given graph starts from it, until the labels show otherwise.
     """
 
     name: str
-    predict: Predictor | None
+    predict: Predictor | None = None
     solve: Solver
     graph: Graph
     at_size: Callable[[Question], Measurement | None] | None = None
+    machines: Callable[[Space, int], list[Machine]] | None = None
     arguments: Callable[[Question, Mapping[str, float]], Arguments] = _as_given
     settings: tuple[str, ...] = ()
     oracle_grid: Mapping[str, ArrayLike] = field(default_factory=dict)
@@ -83,6 +100,7 @@ class Method:
     uses_unlabelled: bool = True
     needs_unlabelled: bool = False
     takes_label_noise: bool = False
+    leads_on_graphs: bool = False
 
     def __post_init__(self) -> None:
         check.choice("graph", self.graph, ("none", "dense", "knn"))
@@ -93,6 +111,13 @@ class Method:
         """The question without the hyperparameters that are meant for other methods."""
         setting = {key: value for key, value in question.setting.items() if key in self.settings}
         return replace(question, setting=setting)
+
+    def run(self, given: Weights, labelled: Array, labels: Array, **arguments: Any) -> Solution:
+        solution = self.solve(given, labelled, labels, **arguments)
+        if not isinstance(solution, Solution):
+            kind = type(solution).__name__
+            raise InputError(f"The solver of {self.name} must return a Solution; got {kind}.")
+        return solution
 
     def limit(self, question: Question) -> Any:
         """The prediction as p grows at the question's ratios."""
@@ -158,7 +183,8 @@ class Method:
         if not can_simulate(question, self.graph):
             return None
         settings = self.limit(question).settings
-        found = Runs(question, self.graph, self.solve).measure(**self.arguments(question, settings))
+        runs = Runs(question, self.graph, self.run)
+        found = runs.measure(**self.arguments(question, settings))
         return replace(found, settings=settings | found.settings)
 
     def _from_limit(self, question: Question, *, is_reliable: bool) -> Measurement:

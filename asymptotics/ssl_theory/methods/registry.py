@@ -11,6 +11,7 @@ from .centered import CENTERED
 from .eigenvector import EIGENVECTOR
 from .iterated import ITERATED
 from .laplacian import LAPLACIAN
+from .neighbours import KNN_CENTERED, KNN_LAPLACE, KNN_POISSON
 from .quadratic import QUADRATIC
 from .record import Method
 from .ridge import RIDGE
@@ -30,6 +31,9 @@ _methods = {
         RIDGE,
         QUADRATIC,
         BAYES,
+        KNN_LAPLACE,
+        KNN_POISSON,
+        KNN_CENTERED,
         ITERATED,
         EIGENVECTOR,
     )

@@ -1,8 +1,13 @@
 """Ridge regression on the labels alone: the baseline that unlabelled data must beat."""
 
+from functools import partial
+
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ..empirical.linear import solve_ridge
+from ..empirical.machines import Machine, weighted
+from ..empirical.space import Space
 from ..model.mixture import Mixture
 from ..results.predictions import QuadraticPrediction
 from ..results.rules import RuleName
@@ -10,7 +15,7 @@ from ..results.samples import Measurement
 from ..theory.quadratic import family_of, quadratic_limit
 from .linear import linear_at_size
 from .question import Question
-from .record import Method
+from .record import Method, only
 
 
 def _predict(question: Question) -> QuadraticPrediction:
@@ -23,13 +28,19 @@ def _at_size(question: Question) -> Measurement | None:
     return linear_at_size(question, "labelled", given)
 
 
+def _machines(space: Space, classes: int) -> list[Machine]:
+    weights = -np.array([1, 0, 0.1, 0.3, 3, 10, 30, 100, 1000]) / space.variance
+    return [weighted(space, space.linear, a, 0, a=a * space.p + 0.0, b=0.0) for a in weights]
+
+
 RIDGE = Method(
     name="ridge",
     predict=_predict,
     at_size=_at_size,
     solve=solve_ridge,
+    machines=_machines,
     graph="none",
-    arguments=lambda question, settings: {"a": settings["a"]},
+    arguments=partial(only, "a"),
     settings=("a",),
     label="Ridge",
     colour=4,

@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .._internal import checks as check
+from ..empirical.machines import Machine, Regression
+from ..empirical.space import Space
 from ..empirical.spectral import solve_spectral
 from ..model.kernels import KernelLike
 from ..model.mixture import Mixture
@@ -29,11 +32,23 @@ def _at_size(question: Question) -> Measurement | None:
     return spectral_draws(cloud, question.counts).measure(question.counts)
 
 
+def _machines(space: Space, classes: int) -> list[Machine]:
+    """The top K − 1 eigenvectors. The labels only name their directions."""
+    squares = space.kernel.squares
+    top = np.arange(len(squares))[::-1] < classes - 1
+    return [Regression(space, space.kernel, top / np.maximum(squares, 1e-12), space.rows)]
+
+
+def _predict(question: Question) -> SpectralPrediction:
+    return spectral_limit(question.model, question.sizes, question.kernel)
+
+
 SPECTRAL = Method(
     name="spectral",
-    predict=lambda question: spectral_limit(question.model, question.sizes, question.kernel),
+    predict=_predict,
     at_size=_at_size,
     solve=solve_spectral,
+    machines=_machines,
     graph="dense",
     label="Spectral",
     colour=2,

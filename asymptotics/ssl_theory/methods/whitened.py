@@ -1,11 +1,14 @@
 """Whitening: the centered method with the linear kernel and α below the spectrum."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..empirical.linear import solve_whitened
+from ..empirical.machines import Machine, weighted
+from ..empirical.space import Space
 from ..model.kernels import Kernel
 from ..model.mixture import Mixture
 from ..results.predictions import CenteredPrediction
@@ -15,7 +18,7 @@ from ..theory.branches import resolvent_of
 from ..theory.centered import centered_limit
 from .linear import linear_at_size
 from .question import Question
-from .record import Method
+from .record import Method, only
 
 
 def _predict(question: Question) -> CenteredPrediction:
@@ -38,13 +41,24 @@ def _at_size(question: Question) -> Measurement | None:
     )
 
 
+def _machines(space: Space, classes: int) -> list[Machine]:
+    top = space.linear.squares[-1]
+    return [
+        weighted(
+            space, space.linear, 0, -depth / top, alpha=-top / space.p / depth if depth else -np.inf
+        )
+        for depth in (4, 0, 1, 16, 64, 256)
+    ]
+
+
 WHITENED = Method(
     name="whitened",
     predict=_predict,
     at_size=_at_size,
     solve=solve_whitened,
+    machines=_machines,
     graph="none",
-    arguments=lambda question, settings: {"alpha": settings["alpha"]},
+    arguments=partial(only, "alpha"),
     label="Whitened",
     colour=3,
     is_extension=True,

@@ -11,6 +11,7 @@ from scipy import linalg
 
 from .._internal import checks as check
 from .._internal.arrays import EPS, Array, frozen
+from .._internal.floats import underflow_ignored
 from .._internal.tabular import Row, Tabular
 from ..errors import InputError, OutsideTheoryError
 from . import covariance as cov
@@ -22,6 +23,7 @@ _KEPT = 8  # derived objects; one comparison of all methods makes fewer
 T = TypeVar("T")
 
 
+@underflow_ignored
 @dataclass(frozen=True, eq=False, init=False, repr=False)
 class Mixture(Tabular):
     """Class k is N(means[k], covariances[k]) with probability priors[k] (Assumption 1).

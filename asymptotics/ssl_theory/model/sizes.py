@@ -79,15 +79,17 @@ class Counts:
     labels: Array
     points: Array  # unlabelled
     judged: Array  # the unlabelled points, or a later batch if there are none
+    priors: Array
 
     @classmethod
     def of(cls, n_l: int, n_u: int, priors: Array) -> "Counts":
         judged = apportion(n_u or BATCH, priors)
-        return cls(apportion(n_l, priors, 1), judged * bool(n_u), judged)
+        return cls(apportion(n_l, priors, 1), judged * bool(n_u), judged, priors)
 
     @property
     def shares(self) -> Array:
-        return self.judged / self.judged.sum()
+        """How the classes weigh in the accuracy. Rounding would distort that among few points."""
+        return self.judged / self.judged.sum() if self.can_rescale else self.priors
 
     @property
     def can_rescale(self) -> bool:

@@ -7,6 +7,7 @@ from scipy import linalg
 from scipy.linalg import blas, lapack
 
 from .._internal.arrays import EPS, Array
+from .._internal.floats import lapack_outputs
 from . import covariance as cov
 
 
@@ -29,10 +30,14 @@ class Spectrum:
 
 def _eigenvalues_and_coordinates(matrix: Array, columns: Array) -> tuple[Array, Array]:
     """`eigh` in its LAPACK steps, turning a few columns instead of forming every eigenvector."""
-    work = int(lapack.dsytrd_lwork(len(matrix), lower=True)[0])
-    reflectors, diagonal, beside, tau, _ = lapack.dsytrd(matrix.T, lower=True, lwork=work)
+    work = int(lapack_outputs(lapack.dsytrd_lwork(len(matrix), lower=True))[0])
+    reflectors, diagonal, beside, tau = lapack_outputs(
+        lapack.dsytrd(matrix.T, lower=True, lwork=work)
+    )
     turned = np.array(columns, order="F")
-    turned[1:] = lapack.dormqr("L", "T", reflectors[1:, :-1], tau, turned[1:], turned.shape[1])[0]
+    turned[1:] = lapack_outputs(
+        lapack.dormqr("L", "T", reflectors[1:, :-1], tau, turned[1:], turned.shape[1])
+    )[0]
     values, vectors = linalg.eigh_tridiagonal(diagonal, beside, lapack_driver="stevd")
     return values, blas.dgemm(1.0, vectors, turned, trans_a=True)
 

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from .._internal.arrays import Array, Values, plain
+from .._internal.floats import underflow_ignored
 from .at_size import AtSize
 from .rules import Decision, DecisionRule, RuleName, log_mean
 from .scores import Scores
@@ -16,6 +17,7 @@ from .tables import Row, Tabular, iter_rows
 SETTINGS = ("e", "theta", "alpha", "a", "b")
 
 
+@underflow_ignored
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Prediction(Tabular):
     """A method's performance on the unlabelled points: in the limit, or at a size.
@@ -175,7 +177,9 @@ class Prediction(Tabular):
         columns |= {"accuracy": self.accuracy, "error": self.error}
         columns |= dict.fromkeys(SETTINGS) | self.settings
         columns |= {"limit": self.limit, "spread": self.spread, "basis": self.basis}
-        columns |= {"log10_error": self.log_error / np.log(10), "rule": self.rule_name}
+        columns["log10_error"] = self.log_error / np.log(10)
+        is_sign = ~self.rule.rescales & np.isfinite(self.rule.offsets).all(axis=-1)
+        columns["rule"] = np.where(is_sign, "sign", self.rule_name)
         columns |= self.rule.columns
         if "threshold" in columns:
             columns["accuracy_at_best_threshold"] = self.accuracy_at_best_threshold
@@ -189,6 +193,7 @@ class Prediction(Tabular):
         return iter_rows(columns | {"extension": self.is_extension})
 
 
+@underflow_ignored
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class CenteredPrediction(Prediction):
     """A prediction of the centered or the whitened method, with its hyperparameter.
@@ -259,6 +264,7 @@ class SpectralPrediction(Prediction):
     threshold_ratio: float
 
 
+@underflow_ignored
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class BayesPrediction(Prediction):
     """The best that any method can do, beside the centered method at its best e.

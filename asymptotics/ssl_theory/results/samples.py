@@ -119,7 +119,8 @@ class ScoreSample:
         called = rule.classify(scores if classes == 2 else score_basis(classes).T @ scores)
         table = np.bincount((called + classes * truth).ravel(), minlength=classes**2)
         table = table.reshape(classes, classes)
-        mistakes = Mistakes.of(rule, table / np.maximum(table.sum(axis=1, keepdims=True), 1))
+        table = np.where(table.any(axis=1, keepdims=True), table, table.sum(axis=0))  # no points
+        mistakes = Mistakes.of(rule, table / table.sum(axis=1, keepdims=True))
         right = (called == truth).astype(float)
         if self.are_runs:
             return mistakes, float((right @ weights).std(ddof=1))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._internal.arrays import Array, Progress, Values, plain
+from .._internal.floats import underflow_ignored
 from ..methods.question import Question
 from ..methods.registry import METHODS, Names, for_each_method
 from ..model.kernels import KernelLike
@@ -19,6 +20,7 @@ from ..results.tables import Row, Tabular
 _TIE = 1e-7  # of a logarithm of an error: the precision of the searches for the best setting
 
 
+@underflow_ignored
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Tabular):
     """Predictions by method. ``comparison["centered"]`` looks one up.

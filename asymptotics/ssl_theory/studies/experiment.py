@@ -53,7 +53,7 @@ class Experiment:
         outcomes: list[Outcome | SslTheoryError] = []
         for method, arguments, rule in self.runs:
             try:
-                solution = method.solve(
+                solution = method.run(
                     inputs[method.graph], sample.labelled, sample.labels, **arguments
                 )
             except (RefusedSettingError, ConvergenceError) as failure:

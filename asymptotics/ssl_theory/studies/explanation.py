@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from .._internal.arrays import plain
+from .._internal.floats import underflow_ignored
 from ..errors import OutsideTheoryError
 from ..methods.bayes import predict_bayes
 from ..methods.centered import CENTERED, predict_centered
@@ -48,6 +49,7 @@ class Explanation(Tabular):
         return iter_rows(self._columns())
 
 
+@underflow_ignored
 def explain(
     model: Mixture,
     *,

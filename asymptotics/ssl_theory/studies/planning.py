@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from .._internal import checks as check
 from .._internal.arrays import Array, Progress
+from .._internal.floats import underflow_ignored
 from ..errors import InputError, OutsideTheoryError
 from ..methods.question import Question
 from ..methods.record import Method
@@ -78,6 +79,7 @@ class Plan(Tabular):
         return self.rows
 
 
+@underflow_ignored
 def plan(
     model: Mixture,
     *,
@@ -183,15 +185,9 @@ def plan(
 def _checked(model: Mixture, name: str, value: ArrayLike) -> Array:
     if name in ("n_l", "n_u"):
         return check.counts(name, value, least=model.n_classes * (name == "n_l"), most=MOST)
-    array = check.real_array(name, value)
-    chance = 1 / model.n_classes
-    if name == "target" and (bad := array[(array <= chance) | (array >= 1)]).size:
-        hint = f" For {bad[0]:g}%, pass {bad[0] / 100:g}." if 1 < bad[0] < 100 else ""
-        raise InputError(
-            f"`target` is an accuracy, which lies between 1/{model.n_classes} and 1; "
-            f"got {bad[0]:g}.{hint}"
-        )
-    return array
+    return (
+        check.target(value, model.n_classes) if name == "target" else check.real_array(name, value)
+    )
 
 
 def _described(curve: Curve, size: Answer, prices: list[float]) -> Row:
@@ -219,5 +215,6 @@ def _described(curve: Curve, size: Answer, prices: list[float]) -> Row:
         if key.rstrip("0123456789") in _TO_RUN
     }
     worth = curve.label_worth(n_l, n_u) if reachable else np.nan
+    worth = np.nan if abs(at.accuracy - found["largest_share"]) < 1e-9 else worth  # a guess
     row["label_worth"] = None if np.isnan(worth) else worth
     return row | {key: found[key] for key in (*_FIGURES, "extension")}

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from .._internal import checks as check
 from .._internal.arrays import Array, Progress, Seed
+from .._internal.floats import underflow_ignored
 from ..empirical.sampling import DataSource, ModelSource
 from ..empirical.trials import MAX_TRIALS, run_trials
 from ..errors import InputError
@@ -50,6 +51,7 @@ class Simulation(Tabular):
         return [row for agreement in self.agreements for row in agreement.to_rows()]
 
 
+@underflow_ignored
 def simulate(
     model: Mixture,
     *,
@@ -146,7 +148,7 @@ def simulate(
             runs=[(each[i].method, each[i].arguments, each[i].rule) for each in planned.values()],
             kernel=whole.kernel,
             tau=model.tau,
-            kept=int(_HISTOGRAM_SCORES / (repeats * len(points))),
+            kept=max(_HISTOGRAM_SCORES // (repeats * len(points)), 1),
         )
         for i, (question, repeats) in enumerate(points)
     ]

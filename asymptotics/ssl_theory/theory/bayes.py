@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from .._internal import checks as check
 from .._internal.arrays import Array, Values, in_blocks, plain
+from .._internal.floats import underflow_ignored
 from .._internal.roots import find_root
 from ..errors import OutsideTheoryError
 from ..model.mixture import Mixture, require_model
@@ -40,6 +41,7 @@ def expected_tanh(q: Array) -> Array:
     return result
 
 
+@underflow_ignored
 def unlabelled_data_ratio(q: ArrayLike) -> Values:
     """g(q): how many times more unlabelled data the centered method needs than Bayes.
 

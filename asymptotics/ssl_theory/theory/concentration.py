@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._internal.arrays import Array
+from .._internal.floats import underflow_ignored
 from ..model.covariance import quadratic_form
 from ..model.kernels import KernelLike
 from ..model.mixture import Mixture, require_model
@@ -32,6 +33,7 @@ class Concentration(Tabular):
         return [row | {name: getattr(self, name) for name in strain}]
 
 
+@underflow_ignored
 def distance_concentration(model: Mixture) -> Concentration:
     """τ, and the exact mean and deviation of the distances at the model's own p."""
     require_model(model)

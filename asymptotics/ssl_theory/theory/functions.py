@@ -8,6 +8,7 @@ from scipy import special
 
 from .._internal import checks as check
 from .._internal.arrays import Array, Values, plain
+from .._internal.floats import underflow_ignored
 from ..model.kernels import Kernel, KernelLike
 from ..model.mixture import Mixture, require_model
 from ..model.sizes import Sizes
@@ -18,6 +19,7 @@ from .centered import centered_limit
 from .resolvent import Branch, Resolvent, Sums
 
 
+@underflow_ignored
 @dataclass(frozen=True, eq=False)
 class CenteredTheory:
     """θ, q, s, m and σ of a two-class model. ξ is in the model's units, and is not negative.

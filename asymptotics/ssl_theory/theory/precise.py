@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .._internal import checks as check
+from .._internal.floats import underflow_ignored
 from ..errors import ConvergenceError, InputError
 from ..model.covariance import diagonal
 from ..model.mixture import Mixture, require_model
@@ -19,6 +20,7 @@ MAX_DIGITS = 1000
 Exact: TypeAlias = float | str | Fraction
 
 
+@underflow_ignored
 def bayes_to_digits(
     model: Mixture,
     *,

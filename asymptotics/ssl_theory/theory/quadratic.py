@@ -255,6 +255,9 @@ def quadratic_limit(
     at = family.terms(step)
     if not given:
         z_l = family.share(at, c_l, c_u, weighted)
+        z_l[np.abs(z_l) < 1e-6 * np.minimum(np.abs(at.xi), c_l)] = (
+            0  # within the search's precision
+        )
     a, b = (sweep.settings[name] for name in "ab") if given else family.weights(at, z_l, c_l, c_u)
     c_l = np.where(step < 12, sweep.c_l, c_l)  # away from θ = 1, no labels give no signal
     z_l = np.where(sweep.no_labels & (step < 12), 0.0, z_l)

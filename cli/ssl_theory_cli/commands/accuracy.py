@@ -52,7 +52,7 @@ def accuracy(methods: tuple[str, ...], digits: int | None, style: str, **options
     single = all(len(values) == 1 for values in axes.values())
     if plot and single:
         raise InputError("`plot` needs a sweep, such as `c_u` 0:10:101.")
-    with progress_bar("size") as progress:
+    with progress_bar("sizes") as progress:
         found = compare_methods(
             model,
             **grid,

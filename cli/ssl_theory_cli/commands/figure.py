@@ -19,7 +19,7 @@ from ..sweeps import NUMBERS
 )
 @click.option("--c-l", type=float, help="Labelled points per dimension, for Figures 2 and 6.")
 @click.option("--data", type=opt.FILE, help="Labelled images or features, for Figures 3 to 5.")
-@opt.columns
+@opt.label_columns
 @click.option(
     "--group", "groups", multiple=True, help="Classes of one column, such as 3,5; may be repeated."
 )
@@ -53,6 +53,7 @@ def figure(number: int, out: tuple[str, ...], **options: Any) -> None:
 
     paths = outputs(out, f"figure-{number}.png")
     chosen_kernel = options["kernel"] is not None
+    header = {"header": options["header"]}
     setting = take_model(options)
     arguments = opt.take(options, "theory_only", "c_l", "n_l", "data", "groups", "snr_db")
     arguments |= {} if setting.is_default else {"model": setting.model}
@@ -61,7 +62,7 @@ def figure(number: int, out: tuple[str, ...], **options: Any) -> None:
     if number in (3, 4, 5):
         if "data" not in arguments:
             raise st.InputError(f"Figure {number} is drawn from your own data; give `data` FILE.")
-        arguments["data"] = st.read_dataset(arguments["data"], **columns)
+        arguments["data"] = st.read_dataset(arguments["data"], **columns, **header)
         render.notes(arguments["data"].notes)
         arguments["groups"] = [
             [name.strip() for name in g.split(",")] for g in arguments.get("groups", ())

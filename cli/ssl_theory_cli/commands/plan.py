@@ -17,7 +17,7 @@ from ..sweeps import NUMBERS, grid
 @click.option("--unlabelled-price", type=float, help="The price of one unlabelled point.")
 @opt.rule
 @opt.model
-@opt.methods()
+@opt.methods(predicted=False)
 @opt.plot
 @opt.output_format
 @guarded
@@ -40,12 +40,14 @@ def plan(methods: tuple[str, ...], plot: str | None, style: str, **options: Any)
     from ..progress import progress_bar
 
     render.require_outputs(plot)
+    if options["model"] and _measured(options, methods, plot, style):
+        return
     setting = take_model(options)
     model = setting.model
     arguments: dict[str, Any] = grid(
         opt.take(options, "target", "budget", "c_l", "n_l", "c_u", "n_u")
     )[1]
-    with progress_bar("size") as progress:
+    with progress_bar("sizes") as progress:
         found = st.plan(
             model, **arguments, **options, kernel=setting.kernel, methods=methods, progress=progress
         )
@@ -64,6 +66,7 @@ def plan(methods: tuple[str, ...], plot: str | None, style: str, **options: Any)
         "accuracy is the mean of runs, and spread their deviation. label_worth is the number of "
         "unlabelled points that do as much as one more label."
     )
+    after += render.rule_notes(rows, is_lopsided(model))
     shares = ["accuracy", "spread"] + ["balanced_accuracy"] * is_lopsided(model)
     keys = ["method", "target", "budget", "n_l", "n_u", *shares, "cost", "label_worth", "setting"]
     table = (
@@ -79,6 +82,38 @@ def plan(methods: tuple[str, ...], plot: str | None, style: str, **options: Any)
         before=[_answer(found)] if len(rows) == len({row["method"] for row in rows}) else [],
         after=[setting.description, *after, *render.extension_notes(rows)],
     )
+
+
+def _measured(
+    options: dict[str, Any], methods: tuple[str, ...], plot: str | None, style: str
+) -> bool:
+    """Answer from a saved estimate's own curves, if it has them and they can tell."""
+    from ssl_theory.estimation.forecasts import forecasts_in
+    from ssl_theory.files.models import Saved
+
+    from .. import forecasts, render
+
+    saved, given = Saved.read(options["model"]), opt.take(dict(options), *options)
+    if saved.curves is None:
+        return False
+    if given.keys() - {"n_u"} != {"model", "target", "rule"} or given["rule"] != "best":
+        render.notes(
+            [
+                "Measured curves answer --target, with or without --n-u. "
+                "This plan is for the saved Gaussian model."
+            ]
+        )
+        return False
+    found = forecasts_in(saved, options["model"])
+    asked: dict[str, Any] = grid(opt.take(given, "target", "n_u"))[1]
+    table = found.plan(**asked, methods=methods)
+    if plot:
+        from ssl_theory.figures import forecast_plot
+
+        most = max(row["n_l"] or 0 for row in table.rows)
+        render.save(forecast_plot(found.learning_curves(most=most, methods=methods)), plot)
+    forecasts.show_plan(style, table)
+    return True
 
 
 def _answer(found: Any) -> str:

@@ -90,6 +90,8 @@ def simulate(
     before = (
         [] if gap is None else [f"Theory and simulation differ by at most {100 * gap:.1f} points."]
     )
+    if unsafe := [row["method"] for row in rows if row["failed"] > 0.02 * row["trials"] + 1]:
+        before.append(f"But many trials of {', '.join(dict.fromkeys(unsafe))} failed; see below.")
     keys = ("method", "n_l", "n_u", *_SHARES, "tuning", "alpha_theory", "alpha_simulated")
     render.show(style, rows, render.pick(rows, *keys, decimals=_SHARES), before=before, after=after)
     if style == "table" and not swept:

@@ -40,17 +40,22 @@ class LinearAtSize:
 
     def safe_weight(self, members: Array) -> float:
         """The largest weight on these points that at most 1% of samples refuse."""
-        reduced, n = self.reduced, members.sum()
-        shares, sizes = members / n, reduced.group_sizes
-        within = shares @ reduced.variances
-        nu, axes = np.linalg.eigh(np.diag(within) + self.means.T * shares @ self.means)
-        noise, signal = reduced.variances @ axes**2, (self.means @ axes) ** 2
-        groups = shares @ reduced.group_variances
-        loads = (
-            np.concatenate([shares @ (noise * (noise + 2 * signal)), sizes * groups**2, [0]]) / n
-        )
-        trace = within.sum() + sizes @ groups
-        return self.p / (trace + n * safe_top(np.concatenate([nu, groups, [0]]), loads, n, len(nu)))
+        variances, groups = self.reduced.variances, self.reduced.group_variances
+        top = self._safe_top(members, variances.max(axis=0), groups.max(axis=0))
+        if len(self.merge) > 1:  # the wider covariance bounds it, and so do the classes' own tops
+            alone = np.diag(members)[members > 0], variances[members > 0], groups[members > 0]
+            top = min(top, sum(map(self._safe_top, *alone)))
+        return self.p / top
+
+    def _safe_top(self, members: Array, variances: Array, groups: Array) -> float:
+        """A bound on the top eigenvalue of XᵀX, for points with one covariance."""
+        n, sizes = members.sum(), self.reduced.group_sizes
+        between = self.means.T * (members / n) @ self.means
+        nu, axes = np.linalg.eigh(np.diag(variances) + between)
+        noise = variances @ axes**2
+        loads = np.concatenate([noise * (2 * nu - noise), sizes * groups**2, [0]]) / n
+        top = safe_top(np.concatenate([nu, groups, [0]]), loads, n, len(nu))
+        return variances.sum() + sizes @ groups + n * top
 
     def moments(self, y_l: Array, y_u: Array, draws: int) -> Moments:
         """The law of the scores in each draw, for each pair of weights."""

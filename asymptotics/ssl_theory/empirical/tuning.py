@@ -1,0 +1,35 @@
+"""The centered solver's default α, chosen by cross-validation on the labels."""
+
+import numpy as np
+
+from .._internal.arrays import Array
+from .graphs import Weights
+from .lanczos import ShiftedSolver, centered_operator, top_eigenpairs
+from .problem import Problem
+
+PLAIN_FACTOR = 1.05
+_FACTORS = np.array([PLAIN_FACTOR, 1.01, 1.15, 1.4, 2, 4, 20])
+_FOLDS = 5
+
+
+def tuned_factor(weights: Weights, problem: Problem) -> float:
+    """The multiple of λ_max at which held-out scores follow the labels best."""
+    known, codes = problem.labelled, problem.codes
+    if np.bincount(codes).min() < 2:
+        return PLAIN_FACTOR
+    folds = np.empty(len(known), dtype=int)
+    folds[np.argsort(codes, kind="stable")] = np.arange(len(known)) % _FOLDS
+    targets = problem.targets[:, known]
+    top = abs(top_eigenpairs(centered_operator(weights), problem.n, tolerance=1e-3)[0][0]) or 1.0
+    held = np.zeros((len(_FACTORS), *targets.shape))
+    for fold in np.unique(folds):
+        out, source, free = folds == fold, np.zeros(problem.targets.shape), problem.free.copy()
+        source[:, known[~out]] = targets[:, ~out] - targets[:, ~out].mean(axis=1, keepdims=True)
+        free[known[out]] = 1
+        operator = centered_operator(weights, free)
+        solver = ShiftedSolver(operator, operator(source), top * _FACTORS.min(), 1e-4)
+        scores: Array = solver.solve(top * _FACTORS)
+        sizes = np.linalg.norm(scores, axis=(1, 2), keepdims=True) + 1e-300
+        held[..., out] = scores[..., known[out]] / sizes
+    merits = np.einsum("akn,kn->a", held, targets) / (np.linalg.norm(held, axis=(1, 2)) + 1e-300)
+    return float(_FACTORS[merits.argmax()])

@@ -1,0 +1,144 @@
+"""Learning curves as measured, and the forecasts and intervals that follow from them.
+
+Noise is handled on the scale arcsin √error, on which a rate from L labels has a deviation
+proportional to 1/√L whatever its level. The constants were fitted on public data sets, and checked
+on others; `docs/agreement.md` has both.
+"""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .._internal.arrays import Array
+from ..errors import InputError
+
+Z_90 = 1.645
+_FLOOR = 1e-3  # added to an error before its logarithm is taken
+_NEAR_CHANCE = 0.8  # how far the error's scale is stretched near chance, where curves start flat
+_USUAL_SLOPE, _PULL = -0.4, 0.1  # a measured slope is moved this share of the way to the usual one
+_NOISE, _MISFIT = 0.41, 0.008  # a level's deviation times √L, and the part that no L removes
+_OPTIMISM = 0.1, 0.05  # times 1/√L: from tuning on the same labels, and its growth in ln(L/n_l)
+_REACH = 0.25, 0.012  # the deviation added beyond the pilot, per unit of gain and of ln(n_l/L)
+_CONTRAST = 0.55  # a difference's deviation times √L, for methods that always disagree
+
+
+def angle(error: Array) -> Array:
+    return np.arcsin(np.sqrt(np.clip(error, 0, 1)))
+
+
+def error_of(angle: Array) -> Array:
+    return np.sin(np.clip(angle, 0, np.pi / 2)) ** 2
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Curves:
+    """Arrays have one column a method. What is asked of them adds a first axis of sizes."""
+
+    methods: list[str]
+    rows: int
+    classes: int
+    sizes: Array  # numbers of labels, ascending to the pilot's
+    errors: Array  # at each of them
+    balanced_errors: Array
+    disagreement: Array  # the share of rows on which two methods differ
+    totals: Array  # numbers of rows, ascending to the pilot's
+    shifts: Array  # the change in log error at each of them
+
+    def to_dict(self) -> dict[str, Any]:
+        return {each.name: np.asarray(getattr(self, each.name)).tolist() for each in fields(self)}
+
+    @classmethod
+    def from_dict(cls, saved: Any) -> "Curves":
+        try:
+            methods = [str(name) for name in saved["methods"]]
+            lengths = {"sizes": len(saved["sizes"]), "totals": len(saved["totals"])}
+            shapes: dict[str, tuple[int, ...]] = {key: (n,) for key, n in lengths.items()}
+            shapes |= dict.fromkeys(["errors", "balanced_errors"], (lengths["sizes"], len(methods)))
+            shapes |= {
+                "disagreement": (len(methods),) * 2,
+                "shifts": (lengths["totals"], len(methods)),
+            }
+            arrays = {
+                key: np.array(saved[key], dtype=float).reshape(n) for key, n in shapes.items()
+            }
+            found = cls(
+                methods=methods, rows=int(saved["rows"]), classes=int(saved["classes"]), **arrays
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(f'Its key "curves" is not whole ({error}).') from error
+        finite = all(array.size and np.isfinite(array).all() for array in arrays.values())
+        if not finite or min(found.sizes.min(), found.totals.min(), found.classes - 1) < 1:
+            raise InputError('Its key "curves" holds impossible numbers.')
+        return found
+
+    @property
+    def labels(self) -> int:
+        """L: how many the pilot has."""
+        return int(self.sizes[-1])
+
+    def _place(self, n_l: Array) -> Array:
+        """A scale that levels off as labels grow, on which the log error is nearly straight."""
+        return 4 * (1 - (n_l / self.labels) ** -0.25)
+
+    @property
+    def _chance(self) -> float:
+        return 1 - 1 / self.classes
+
+    @cached_property
+    def _line(self) -> tuple[Array, Array]:
+        """The smoothed levels at the measured sizes, and the slopes with which they go on."""
+        stretch = 1 - _NEAR_CHANCE * np.minimum(self.errors / self._chance, 1)
+        levels, places = np.log((self.errors + _FLOOR) / stretch), self._place(self.sizes)
+        weights = self.sizes * (self.sizes >= self.labels / 8)
+        places = places - np.average(places, weights=weights)
+        center = np.average(levels, axis=0, weights=weights)
+        if len(places) == 1:
+            return levels, np.full(len(self.methods), _USUAL_SLOPE)
+        slopes = np.minimum(weights * places @ levels / (weights @ places**2), 0)
+        fitted = center + places[:, None] * slopes
+        own = np.clip(np.log2(self.labels / self.sizes) / 3, 0, 1)[
+            :, None
+        ]  # far off, the line fails
+        smoothed = np.minimum.accumulate((fitted + own * (levels - fitted)), axis=0)
+        return smoothed, slopes + _PULL * (_USUAL_SLOPE - slopes)
+
+    def _across(self, x: Array, known: Array, values: Array) -> Array:
+        return np.transpose([np.interp(x, known, column) for column in values.T])
+
+    def _error(self, n_l: Array) -> Array:
+        (levels, slopes), place = self._line, self._place(n_l)
+        odds = np.exp(
+            self._across(place, self._place(self.sizes), levels)
+            + np.maximum(place, 0)[:, None] * slopes
+        )
+        return (odds - _FLOOR) / (1 + _NEAR_CHANCE * odds / self._chance)
+
+    def row_shifts(self, totals: Array) -> Array:
+        """The measured change in log error with fewer rows than the pilot has."""
+        return self._across(np.log(totals), np.log(self.totals), self.shifts)
+
+    def level(self, n_l: Array, shifts: Array) -> tuple[Array, Array]:
+        """The angle to expect and its deviation, given changes in log error from the rows."""
+        log_ratio, root = np.log(n_l / self.labels)[:, None], np.sqrt(self.labels)
+        own, here = self._error(n_l), self._error(np.array([self.labels]))
+        moved = angle(own * np.exp(shifts))
+        level = moved + (_OPTIMISM[0] + _OPTIMISM[1] * np.maximum(-log_ratio, 0)) / root
+        gain = np.maximum(angle(here) - angle(own), 0)
+        variance = (_NOISE / root) ** 2 * np.exp(np.clip(log_ratio, -1, 0) / 4) + _MISFIT**2
+        variance = variance + (_REACH[0] * gain) ** 2 + (_REACH[1] * np.maximum(log_ratio, 0)) ** 2
+        variance += (moved - angle(own)) ** 2 / 4
+        return np.minimum(level, angle(np.array(self._chance))), np.sqrt(variance)
+
+    def balanced_error(self, n_l: Array, error: Array) -> Array:
+        ratios = (self.balanced_errors + _FLOOR) / (self.errors + _FLOOR)
+        return np.minimum(
+            error * self._across(self._place(n_l), self._place(self.sizes), ratios), self._chance
+        )
+
+    def contrast(self, n_l: float, first: int, second: int) -> float:
+        """The deviation of the difference between two methods' angles."""
+        beyond = max(np.log(n_l / self.labels), 0) * _REACH[1]
+        paired = _CONTRAST**2 * (self.disagreement[first, second] + 0.02) / self.labels
+        return float(np.sqrt(paired + beyond**2))
