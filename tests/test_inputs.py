@@ -320,7 +320,7 @@ def test_extreme_commands_give_a_result(cli):
     assert [
         row["method"] for row in cli.rows("accuracy --c-l 2 --c-u 8 --digits 12 --method bayes")
     ] == ["bayes"]
-    assert list(st.simulate(st.Mixture.isotropic(9), n_l=9, n_u=30, trials=2))[0] == "laplacian"
+    assert "laplacian" in list(st.simulate(st.Mixture.isotropic(9), n_l=9, n_u=30, trials=2))
 
 
 def test_no_output_replaces_something_else(cli):

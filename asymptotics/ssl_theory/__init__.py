@@ -20,6 +20,7 @@ from .methods.centered import predict_centered
 from .methods.laplacian import predict_laplacian
 from .methods.quadratic import predict_quadratic
 from .methods.ridge import predict_ridge
+from .methods.self_training import predict_self_training
 from .methods.spectral import predict_spectral
 from .methods.whitened import predict_whitened
 from .model.kernels import Kernel
@@ -41,9 +42,11 @@ if TYPE_CHECKING:
     from . import continuum, empirical, estimators, figures
     from .estimation import Estimate, estimate_mixture, label_rows, load_estimate
     from .files import as_dataset, load_model, read_array, read_dataset, read_graph, save_model
+    from .studies.blocks import predict_blocks
     from .studies.explanation import explain
     from .studies.planning import plan
     from .studies.simulation import simulate
+    from .studies.sweeping import sweep
     from .theory.functions import CenteredTheory
     from .theory.precise import bayes_to_digits
 
@@ -64,6 +67,8 @@ _LAZY = {
     "read_dataset": "files",
     "save_model": "files",
     "simulate": "studies.simulation",
+    "sweep": "studies.sweeping",
+    "predict_blocks": "studies.blocks",
 }
 
 
@@ -119,10 +124,12 @@ __all__ = [
     "load_model",
     "plan",
     "predict_bayes",
+    "predict_blocks",
     "predict_centered",
     "predict_laplacian",
     "predict_quadratic",
     "predict_ridge",
+    "predict_self_training",
     "predict_spectral",
     "predict_whitened",
     "read_array",
@@ -132,6 +139,7 @@ __all__ = [
     "save_model",
     "simulate",
     "strain_notes",
+    "sweep",
     "unlabelled_data_ratio",
     "unregister",
 ]

@@ -7,8 +7,9 @@ import numpy as np
 from ssl_theory import METHODS, Mixture
 from ssl_theory.results.tables import Row, iter_rows
 from ssl_theory.studies.comparison import Comparison
+from ssl_theory.studies.sweeping import Sweep
 
-from .render import only_guesses, rule_notes, setting_text, small_number
+from .render import missing_rows, only_guesses, rule_notes, setting_text, small_number
 
 _MOST_CLASSES_SHOWN = 12
 
@@ -41,19 +42,21 @@ def point_table(comparison: Comparison) -> Iterator[Row]:
         yield shown | {"setting": setting_text(row, is_lopsided(comparison.question.model))}
 
 
-def sweep_table(comparison: Comparison, grid: dict[str, np.ndarray]) -> Iterator[Row]:
+def sweep_table(found: Sweep) -> Iterator[Row]:
     """One row a point, with a column of accuracies for each method."""
-    found = {k: at for k, at in comparison.predictions.items() if k not in comparison.repeats}
-    columns: Row = grid | {name: at.accuracy for name, at in found.items()}
-    columns |= {
-        f"{name}_alpha": at.settings["alpha"]
-        for name, at in found.items()
-        if "alpha" in at.settings
+    names = [name for name in found.methods if name not in found.repeats]
+    columns: Row = dict(zip(found.axes, np.ix_(*found.axes.values()), strict=True))
+    columns |= {name: found[name] for name in names}
+    for name in names:
+        alpha = found.of_method(name, lambda at: at.settings.get("alpha", np.nan))
+        columns |= {} if np.isnan(alpha).all() else {f"{name}_alpha": alpha}
+    limits = {
+        name: found.of_method(name, lambda at: bool(at.at_size) & (at.basis == "limit"))
+        for name in names
     }
-    limits = {name: at.basis == "limit" for name, at in found.items() if at.at_size}
-    marks = iter_rows(columns | limits)
-    for row, mark in zip(iter_rows(columns | {"best": comparison.best}), marks, strict=True):
-        yield row | {name: f"{row[name]:.4f}" + " (limit)" * (mark[name] is True) for name in found}
+    for row, mark in zip(iter_rows(columns | {"best": found.best}), iter_rows(limits), strict=True):
+        known = (name for name in names if not np.isnan(row[name]))
+        yield row | {name: f"{row[name]:.4f}" + " (limit)" * (mark[name] == 1) for name in known}
 
 
 def confusion_table(comparison: Comparison) -> list[Row]:
@@ -91,27 +94,62 @@ def answer(comparison: Comparison) -> Iterator[str]:
             yield f"Unlabelled data add {gain:.1f} points to the best without them, {alone}."
         else:
             yield f"Unlabelled data do not help: {alone} does as well without them."
+    if not METHODS[best].is_bound:
+        yield from _ceiling(comparison, row["accuracy"])
 
 
-def remarks(comparison: Comparison) -> Iterator[str]:
-    """How to read the table."""
-    for first in dict.fromkeys(comparison.repeats.values()):
-        names = [name for name, same in comparison.repeats.items() if same == first]
-        yield f"As accurate as {first}: {', '.join(names)}."
-    if comparison.question.sizes.c_l.size <= 100:
-        yield from rule_notes(
-            comparison.iter_rows(),
-            is_lopsided(comparison.question.model) and comparison.question.sizes.c_l.size == 1,
-        )
-    if comparison.question.sizes.counted:
-        yield "spread is the deviation of single runs, and limit the accuracy as p grows."
-    else:
-        yield "Give --n-l and --n-u for the accuracy at a size, with settings that are safe there."
-
-
-def unsafe_settings(comparison: Comparison) -> Iterator[str]:
+def _ceiling(comparison: Comparison, accuracy: float) -> Iterator[str]:
     for name, at in comparison.predictions.items():
-        if at.at_size and not at.at_size.is_safe.all():
+        if METHODS[name].is_bound:
+            (row,) = at.to_rows()
+            what = "The best possible" if row["is_optimum"] else "The ceiling"
+            gap = 100 * max(row["accuracy"] - accuracy, 0)
+            yield f"{what} is {row['accuracy']:.4f}, {gap:.{1 + (gap < 0.1)}f} points higher."
+
+
+def bound_notes(found: Sweep) -> Iterator[str]:
+    """Where the bound is not what a fast method reaches."""
+    for name in (name for name in found.methods if METHODS[name].is_bound):
+        if (found.of_method(name, lambda at: getattr(at, "is_optimum", True)) == 0).any():
+            yield (
+                f"{name} is a ceiling that may be out of reach: it assumes that the covariance is "
+                "known, and the signal's size along each of its eigenvectors."
+            )
+        limit = found.of_method(name, lambda at: at.limit)
+        reached = found.of_method(name, lambda at: getattr(at, "algorithmic_accuracy", at.limit))
+        if (hard := reached < limit - 1e-6).any():
+            where = (
+                f"only {reached.item():.4f}" if hard.size == 1 else f"less at {hard.sum():,} points"
+            )
+            yield f"A hard phase: message passing reaches {where} (algorithmic_accuracy)."
+
+
+def remarks(found: Sweep) -> Iterator[str]:
+    """How to read the table."""
+    for first in dict.fromkeys(found.repeats.values()):
+        names = [name for name, same in found.repeats.items() if same == first]
+        yield f"As accurate as {first}: {', '.join(names)}."
+    question, single = found.parts[0].comparison.question, found.best.size == 1
+    if found.best.size <= 100:
+        yield from rule_notes(found.iter_rows(), is_lopsided(question.model) and single)
+    if not question.sizes.counted:
+        yield "Give --n-l and --n-u for the accuracy at a size, with settings that are safe there."
+    elif single:
+        yield "spread is the deviation of single runs, and limit the accuracy as p grows."
+
+
+def missing(found: Sweep) -> list[str]:
+    """Why a method has no row, or a dash."""
+    absent = {name: why for name, why in found.missing.items() if name not in found.methods}
+    partly = [name for name in found.methods if np.isnan(found[name]).any()]
+    return missing_rows(absent) + [
+        f"{name} is left out where its theory does not hold." for name in partly
+    ]
+
+
+def unsafe_settings(found: Sweep) -> Iterator[str]:
+    for name in found.methods:
+        if (found.of_method(name, lambda at: not at.at_size or at.at_size.is_safe) == 0).any():
             yield (
                 f"More than 1% of samples refuse the setting given to {name}, and its accuracy is "
                 "that of the others. Leave the setting out for the best safe one."

@@ -13,6 +13,7 @@ import click
 
 # Library arguments whose option has another name.
 _ALIASES = {"covariance": "cov", "covariances[0]": "cov", "covariances[1]": "cov2", "rng": "seed"}
+_ALIASES |= dict.fromkeys(["decay", "power", "spike"], "cov")
 
 
 class BadInput(click.ClickException):

@@ -47,6 +47,9 @@ rule = click.option(
     show_default=True,
     help="The decision rule: the one that respects the priors, or the paper's.",
 )
+label_noise = click.option(
+    "--label-noise", type=NUMBERS, help="The chance that a given label is wrong. [default: 0]"
+)
 header = click.option(
     "--header",
     type=bool,
@@ -61,11 +64,12 @@ graph = _together(
 )
 priors = click.option("--priors", type=NUMBERS, help="Shares of all classes, such as 0.2,0.3,0.5.")
 model = _together(
-    click.option("--p", type=int, help="Dimension. [default: 100, or that of the files]"),
-    click.option("--mu-norm", type=float, help="Norm of each class mean. [default: 1]"),
-    click.option("--rho1", type=float, help="Share of class 1. [default: 0.5]"),
+    click.option("--p", type=COUNTS, help="Dimension. [default: 100, or that of the files]"),
+    click.option("--mu-norm", type=NUMBERS, help="Norm of each class mean. [default: 1]"),
+    click.option("--rho1", type=NUMBERS, help="Share of class 1. [default: 0.5]"),
     click.option(
-        "--cov", help="identity, a variance, toeplitz:0.1, or a file. [default: identity]"
+        "--cov",
+        help="identity, a variance, toeplitz:0.1, power:1, spike:5, or a file. [default: identity]",
     ),
     click.option("--cov2", help="Covariance of class 2, if it differs."),
     click.option("--mu1", type=FILE, help="Mean of class 1."),

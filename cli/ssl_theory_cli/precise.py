@@ -21,6 +21,8 @@ def precise_rows(setting: Setting, options: dict[str, Any], digits: int) -> Iter
             raise InputError(
                 f"`digits` is for the best e, in figures; it does not go with `{name}`."
             )
+    if setting.label_noise:
+        raise InputError("`digits` is for clean labels; it does not go with `label_noise`.")
     sweeps = take(options, "c_l", "n_l", "c_u", "n_u")
     if (points := math.prod(map(len, sweeps.values()))) > _MOST_POINTS:
         raise TooLargeError(f"`digits` takes at most {_MOST_POINTS:,} sizes; got {points:,}.")

@@ -50,3 +50,12 @@ def matrix_root(covariance: Array) -> Array:
         return np.asarray(
             np.linalg.qr((vectors * np.sqrt(np.abs(values))[..., None, :]).mT, "r")
         ).mT
+
+
+def distinct_columns(array: Array) -> tuple[Array, Array]:
+    """The columns without repeats, and where each of the given ones is among them."""
+    order = np.lexsort(array)
+    is_new = np.append(True, np.diff(array[:, order]).any(axis=0))
+    index = np.empty(len(order), dtype=np.intp)
+    index[order] = np.cumsum(is_new) - 1
+    return array[:, order[is_new]], index

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 def underflow_ignored(public: T) -> T:
-    """A function, or a whole class, that lets tiny numbers round to zero whatever the caller set."""
+    """A function, or a whole class, that lets tiny numbers round to zero under any errstate."""
     quiet: Any = np.errstate(under="ignore")
     if not inspect.isclass(public):
         return quiet(public)

@@ -7,6 +7,7 @@ from .linear import solve_quadratic, solve_ridge, solve_whitened
 from .passing import solve_message_passing
 from .problem import Solution
 from .sampling import DataSource, Sample, sample_mixture
+from .self_training import solve_self_training
 from .sparse import solve_poisson
 from .spectral import solve_spectral
 
@@ -26,6 +27,7 @@ __all__ = [
     "solve_poisson",
     "solve_quadratic",
     "solve_ridge",
+    "solve_self_training",
     "solve_spectral",
     "solve_whitened",
 ]

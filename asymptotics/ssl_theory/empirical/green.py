@@ -8,10 +8,11 @@ from scipy import linalg
 from .._internal.arrays import Array
 from .conjugate import conjugate_gradients
 from .machines import MOST_LEFT_OUT, Machine
+from .space import NO_COLUMNS
 
 _DENSE_ROWS = 1200  # up to here a dense factorisation is the quicker
 _MOST_FLOATS = 4 * 10**6  # of columns; for more, a solve for each set of labels is cheaper
-_TOLERANCE = 1e-6
+_TOLERANCE = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +59,13 @@ class Diffusion(Machine):
         if self.space.step:
             self.space.step()
         if self.space.rows <= _DENSE_ROWS:
-            matrix = self._apply(np.eye(self.space.rows))
-            return self._scale * linalg.cho_solve(
-                (np.linalg.cholesky(matrix), True), rhs, check_finite=False
-            )
+            return self._scale * np.linalg.solve(self._apply(np.eye(self.space.rows)), rhs)
         return self._scale * conjugate_gradients(self._apply, rhs, _TOLERANCE)
 
     def _columns(self, rows: Array, *, solve: bool) -> tuple[Array, Array] | None:
         """G's known columns, and where these rows are among them. They are found if `solve`."""
         key = self.alpha, self.is_centered
-        known, columns = self.space.green.get(key, (np.empty(0, dtype=int), np.empty(0)))
+        known, columns = self.space.green.get(key, NO_COLUMNS)
         if not np.isin(rows, known).all():
             if not solve or len(rows) > MOST_LEFT_OUT or len(rows) * self.space.rows > _MOST_FLOATS:
                 return None

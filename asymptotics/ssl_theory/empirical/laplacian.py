@@ -55,7 +55,10 @@ def _harmonic(weights: Weights, problem: Problem, boundary: Array) -> Array:
     check.require_memory(
         6.0 * problem.n**2, "Solving on weights that span so many orders", "Widen the kernel."
     )
-    free, dense = problem.free > 0, weights.toarray() if sparse.issparse(weights) else weights
+    free, dense = (
+        problem.free > 0,
+        weights if isinstance(weights, np.ndarray) else weights.toarray(),
+    )
     chances = absorption(dense[np.ix_(free, free)], dense[np.ix_(free, problem.labelled)])
     values = np.zeros((len(boundary), problem.n))
     values[:, problem.labelled], values[:, free] = boundary, boundary @ chances.T

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from .._internal.arrays import Array
-from .space import Features, Space
+from .space import NO_COLUMNS, Features, Space
 
 MOST_LEFT_OUT = 600  # labels for which the closed form is used; beyond, folds are cheaper
 _FOLDS = 5
@@ -80,7 +80,7 @@ class Regression(Machine):
         return root[:, None] * np.linalg.solve(system, known.T @ targets)
 
     def scores(self, rows: Array, targets: Array, at: Array | slice = slice(None)) -> Array:
-        return self.features.values[at] @ self._weights(rows, targets)
+        return (self._weights(rows, targets).T @ self.features.values[at].T).T
 
     def blocks(self, rows: Array) -> tuple[Array, Array]:
         known = self.features.values[rows] * np.sqrt(self.gains)
@@ -116,10 +116,14 @@ class Walk(Machine):
         return center, degrees, np.linalg.inv((1 + 1e-4) * np.eye(len(center)) - step)
 
     def _system(self, rows: Array) -> tuple[Array, Array]:
+        """The rows' features, and what each sends. That is kept for later subsets of them."""
         center, degrees, inverse = self._parts
-        known = self.space.kernel.values[rows] + center
-        sent = inverse @ (known.T / degrees[rows])
-        return known, sent
+        known, (seen, sent) = self.space.kernel.values[rows] + center, self.space.green.get(Walk, NO_COLUMNS)
+        if not np.isin(rows, seen).all():
+            seen = np.sort(rows)
+            sent = inverse @ ((self.space.kernel.values[seen] + center).T / degrees[seen])
+            self.space.green[Walk] = seen, sent
+        return known, sent[:, np.searchsorted(seen, rows)]
 
     def _weights(self, rows: Array, targets: Array) -> Array:
         known, sent = self._system(rows)
@@ -128,7 +132,7 @@ class Walk(Machine):
         return np.linalg.solve(np.eye(len(sent)) + sent @ known, sent @ targets)
 
     def scores(self, rows: Array, targets: Array, at: Array | slice = slice(None)) -> Array:
-        return self.space.kernel.values[at] @ self._weights(rows, targets)
+        return (self._weights(rows, targets).T @ self.space.kernel.values[at].T).T
 
     def blocks(self, rows: Array) -> tuple[Array, Array]:
         known, sent = self._system(rows)

@@ -140,7 +140,9 @@ class Solution(Tabular):
             raise InputError(
                 f"`truth` must hold a class for all {self.predictions.shape[-1]} nodes."
             )
-        judged = ~is_missing(values) & ~np.ma.getmaskarray(truth if np.ma.isMA(truth) else values)
+        judged = ~is_missing(values) & ~np.asarray(
+            truth.mask if isinstance(truth, np.ma.MaskedArray) else False
+        )
         judged[self.labelled] = False
         if not judged.any():
             raise InputError("`truth` gives the class of no unlabelled node.")

@@ -15,6 +15,7 @@ from .graphs import NEIGHBOURS, neighbour_weights, search_neighbours, weighted_g
 _EXACT_ROWS, _LANDMARKS = 1200, 600  # up to here the kernel is exact; beyond, it is Nyström's
 _SEARCH_WORK = 4e11  # rows² × dimensions, beyond which neighbours use the leading components
 _LEAST_DIMENSIONS = 64
+NO_COLUMNS = np.empty(0, dtype=int), np.empty(0)
 
 
 def gaussian_weights(first: Array, second: Array, width: float) -> Array:

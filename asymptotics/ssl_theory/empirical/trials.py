@@ -90,8 +90,8 @@ def run_trials(
 ) -> list[list[T]]:
     """Run each task its number of times, and return the outcomes task by task.
 
-    `workers` defaults to all cores for a long run, within what `floats` a trial allows. The caller's
-    `joblib.parallel_config` comes first, and may send the trials to threads or to a cluster.
+    `workers` defaults to all cores for a long run, within what `floats` a trial allows. The
+    caller's `joblib.parallel_config` comes first, and may send the trials to threads or a cluster.
     """
     import joblib
 

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from .._internal.arrays import Array
+
+_MOST_STEPS = 100
 
 
 def shrunk_shares(codes: Array, classes: int) -> Array:
@@ -37,26 +39,41 @@ class Softmax:
         Weights are at least 0, and are drawn toward `usual`. Offsets are drawn toward log `shares`.
         """
         methods, rows, classes = scores.shape
-        flat, base = scores.reshape(methods, -1), np.log(shares)
-        targets = np.eye(classes)[codes]
-        center = np.concatenate([usual, np.zeros(classes)])
-        stiffness = np.repeat(penalties, [methods, classes])
+        flat, base, targets = scores.reshape(methods, -1), np.log(shares), np.eye(classes)[codes]
+        center = np.concatenate([usual, base])
+        stiffness, is_weight = np.repeat(penalties, [methods, classes]), np.arange(len(center)) < methods
 
         def loss(x: Array) -> tuple[float, Array]:
-            logits = (x[:methods] @ flat).reshape(rows, classes) + x[methods:] + base
+            logits = (x[:methods] @ flat).reshape(rows, classes) + x[methods:]
             logits -= logits.max(axis=1, keepdims=True)
             odds = np.exp(logits)
-            totals, pull = odds.sum(axis=1), stiffness * (x - center)
-            misses = odds / totals[:, None] - targets
-            value = np.log(totals).sum() - np.vdot(logits, targets) + pull @ (x - center) / 2
-            return value, np.concatenate([flat @ misses.ravel(), misses.sum(axis=0)]) + pull
+            totals = odds.sum(axis=1)
+            value = np.log(totals).sum() - np.vdot(logits, targets) + stiffness @ (x - center) ** 2 / 2
+            return value, odds / totals[:, None]
 
-        bounds = optimize.Bounds(np.repeat([0, -np.inf], [methods, classes]))
-        found = optimize.minimize(loss, center, jac=True, bounds=bounds, method="L-BFGS-B").x
-        return cls(found[:methods], found[methods:] + base)
+        x, (value, chances) = center, loss(center)
+        for _ in range(_MOST_STEPS):  # Newton's, on the weights that the bound does not hold
+            misses, weighted = chances - targets, scores * chances
+            slope = np.concatenate([flat @ misses.ravel(), misses.sum(axis=0)]) + stiffness * (x - center)
+            means, mixed = np.vstack([weighted.sum(axis=2), chances.T]), weighted.sum(axis=1)
+            bend = np.diag(stiffness + np.append(np.zeros(methods), chances.sum(axis=0))) - means @ means.T
+            bend[:methods] += np.hstack([weighted.reshape(methods, -1) @ flat.T, mixed])
+            bend[methods:, :methods] += mixed.T
+            free, step = ~(is_weight & (x < 1e-9) & (slope > 0)), np.zeros(len(x))
+            step[free] = np.linalg.solve(bend[free][:, free], -slope[free])
+            if -step @ slope < 1e-9:
+                break
+            for share in 0.5 ** np.arange(30):
+                trial = np.where(is_weight, np.maximum(x + share * step, 0), x + share * step)
+                if (found := loss(trial))[0] < value:
+                    x, (value, chances) = trial, found
+                    break
+            else:
+                break
+        return cls(x[:methods], x[methods:])
 
     def logits(self, scores: Array) -> Array:
-        return np.tensordot(self.weights, scores, 1) + self.offsets
+        return np.einsum("m,m...->...", self.weights, scores) + self.offsets
 
     def probabilities(self, scores: Array) -> Array:
         return special.softmax(self.logits(scores), axis=-1)

@@ -22,7 +22,7 @@ from ..results.tables import Row, Table, Tabular
 from .checking import CONTRADICTION, feasible, run_check
 from .curves import Curves, angle
 from .forecasts import Forecasts
-from .gaussian import gaussian_model, reordered, theory_accuracy
+from .gaussian import gaussian_model, reordered, theory_accuracies
 from .learners import Learner, methods_for
 from .measuring import Pilot
 from .problem import Problem
@@ -87,12 +87,10 @@ class Estimate(Forecasts, Tabular):
     def _learner(self, method: str) -> Learner:
         return self._pilot.learners[self.methods.index(method)]
 
-    def _details(self, method: str, n_l: int, n_u: int) -> Row:
+    def _details(self, method: str, n_l: Array, n_u: Array) -> Row:
         learner, model = self._learner(method), self._own_model
         space = learner.machine.space
-        if space.step:
-            space.step()
-        row: Row = {"theory": model and theory_accuracy(learner.method, model, n_l, n_u)}
+        row: Row = {"theory": model and theory_accuracies(learner.method, model, n_l, n_u, space.step)}
         row["scale"] = learner.scale.name if space.has_features else None
         row |= {key: learner.machine.settings.get(key) for key in ("alpha", "a", "b")}
         row["beta"] = space.p / space.variance if learner.method.graph == "dense" else None

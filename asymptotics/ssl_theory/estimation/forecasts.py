@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from ..files.models import Saved
 from ..files.paths import PathLike, reading
 from ..methods.registry import METHODS, Names, method_named
 from ..model.mixture import Mixture
-from ..results.tables import Row, Table
+from ..results.tables import Row, Table, iter_rows
 from .curves import Z_90, Curves, error_of
 from .gaussian import theory_shift
 
@@ -50,7 +51,8 @@ class Forecasts:
     def _gaussian(self) -> Mixture | None:
         return self._model
 
-    def _details(self, method: str, n_l: int, n_u: int) -> Row:
+    def _details(self, method: str, n_l: Array, n_u: Array) -> Row:
+        """More columns for a method's rows."""
         return {}
 
     @property
@@ -143,30 +145,19 @@ class Forecasts:
         if not known[:, columns].any(axis=1).all():
             raise InputError(self._too_many_rows())
         best = np.array(columns)[np.nanargmax(accuracy[:, columns], axis=1)]
-        verdicts, rows = list(self._verdicts(levels)), []
+        baselines, helps = np.array(list(self._verdicts(levels)), dtype=object).T
+        alone = None if None in baselines else accuracy[np.arange(len(best)), baselines.astype(int)]
+        beyond = (levels.n_l > curves.labels) | (levels.n_l + levels.n_u > curves.rows)
+        rows: list[Row] = []
         for j in columns:
-            for i in np.flatnonzero(known[:, j]):
-                name, n_l, n_u = curves.methods[j], int(levels.n_l[i]), int(levels.n_u[i])
-                row: Row = {
-                    "method": name,
-                    "n_l": n_l,
-                    "n_u": n_u,
-                    "accuracy": float(accuracy[i, j]),
-                }
-                row |= {"low": max(float(low[i, j]), 1 / curves.classes), "high": float(high[i, j])}
-                row |= {
-                    "balanced_accuracy": float(balanced[i, j]),
-                    "recommended": bool(best[i] == j),
-                }
-                baseline, helps = verdicts[i]
-                row["unlabelled_gain"] = (
-                    None if baseline is None else float(accuracy[i, j] - accuracy[i, baseline])
-                )
-                row |= {
-                    "unlabelled_helps": helps,
-                    "beyond_pilot": n_l > curves.labels or n_l + n_u > curves.rows,
-                }
-                rows.append(row | (self._details(name, n_l, n_u) if details else {}))
+            name = curves.methods[j]
+            own: Row = {"method": name, "n_l": levels.n_l, "n_u": levels.n_u}
+            own |= {"accuracy": accuracy[:, j], "low": np.maximum(low[:, j], 1 / curves.classes)}
+            own |= {"high": high[:, j], "balanced_accuracy": balanced[:, j], "recommended": best == j}
+            own["unlabelled_gain"] = None if alone is None else accuracy[:, j] - alone
+            own |= {"unlabelled_helps": helps, "beyond_pilot": beyond}
+            own |= self._details(name, levels.n_l, levels.n_u) if details else {}
+            rows += compress(iter_rows(own), known[:, j])
         return Table(rows, () if known[:, columns].all() else (self._too_many_rows(),))
 
     def _too_many_rows(self) -> str:

@@ -1,5 +1,6 @@
 """The Gaussian model of a table, and the theory's figures for it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,8 @@ from ..model.mixture import Mixture
 from .learners import Labels
 from .reconstruction import Reconstruction
 from .regression import Summary, regress
+
+_ANCHOR_STEP = 1.4  # in ln n_l
 
 
 def gaussian_model(components: Components, labels: Labels) -> Mixture:
@@ -37,15 +40,35 @@ def _question(model: Mixture, n_l: Array, n_u: Array) -> Question:
     return replace(Question.of(model, None, None, n_l, n_u), may_simulate=False)
 
 
-def theory_accuracy(method: Method, model: Mixture, n_l: int, n_u: int) -> float | None:
-    """At that size, by formula. None if the method has no theory for this model."""
+def theory_accuracies(
+    method: Method, model: Mixture, n_l: Array, n_u: Array, step: Callable[[], None] | None
+) -> Array | None:
+    """At those sizes, by formula. None if the method has no formula for this model.
+
+    Along a learning curve, a few sizes are computed and the others interpolated.
+    """
+    is_curve = len(np.unique(n_l)) == len(n_l) and (np.ptp(n_u) == 0 or np.ptp(n_l + n_u) == 0)
+    order, logs = np.argsort(n_l), np.log(n_l)
+    if is_curve:
+        wanted = np.linspace(logs.min(), logs.max(), 2 + int(np.ceil(np.ptp(logs) / _ANCHOR_STEP)))
+        if len(wanted) < len(order) - 1:
+            order = order[np.unique(np.abs(logs[order] - wanted[:, None]).argmin(axis=1))]
+    errors = np.empty(len(n_l))
     try:
-        question = _question(model, np.array(n_l), np.array(n_u))
-        if method.needs_unlabelled or not method.predict:
-            method.limit(question)  # refuses what it does not cover
-        return 1 - method.measure(question).error("best")
+        for i in order:
+            question = _question(model, n_l[i], n_u[i])
+            if method.needs_unlabelled or not method.at_size:
+                method.limit(question)  # refuses what it does not cover
+            errors[i] = method.measure(question).error("best")
+            if step:
+                step()
     except OutsideTheoryError:
         return None
+    if len(order) < len(n_l):
+        from scipy.interpolate import PchipInterpolator
+
+        errors = PchipInterpolator(logs[order], np.sqrt(errors[order]))(logs) ** 2
+    return 1 - errors
 
 
 def theory_shift(method: Method, model: Mixture, n_l: Array, n_u: Array, rows: int) -> Array:

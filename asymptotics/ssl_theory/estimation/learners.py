@@ -1,6 +1,7 @@
 """Methods tuned and calibrated on a user's labels, singly and together."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -15,7 +16,7 @@ from ..errors import InputError, OutsideTheoryError
 from ..methods.measuring import solver_input
 from ..methods.question import Question
 from ..methods.record import Method
-from ..methods.registry import METHODS, Names, method_named
+from ..methods.registry import METHODS, Names, methods_named
 from ..model.mixture import Mixture
 from .calibration import Softmax, shrunk_shares
 from .scales import Scale, dense_rows, scales_of
@@ -129,6 +130,10 @@ class Classifier:
         shares, judges = shrunk_shares(labels.codes, labels.classes), labels.judges
         held = np.array([each.held[judges] for each in self.learners])
         fitted = Softmax.fit(held, labels.codes[judges], shares, usual=usual, penalties=penalties)
+        if penalties is _ON_GRAPHS:  # the mix is held near the usual one, but not its confidence
+            mixed, one = np.tensordot(fitted.weights, held, 1)[None], np.ones(1)
+            again = Softmax.fit(mixed, labels.codes[judges], shares, usual=one, penalties=(_ALONE[0], penalties[1]))
+            fitted = replace(again, weights=fitted.weights * max(again.weights[0], 0.1))
         if labels.priors is None:
             return fitted
         return replace(fitted, offsets=fitted.offsets + np.log(labels.priors / shares))
@@ -160,17 +165,19 @@ class _Solved(Machine):
             given = solver_input(
                 method.graph, data, question.kernel, 2 * space.variance / data.shape[1]
             )
-        codes = targets.argmax(axis=1)
-        settings = method.limit(question).settings if method.predict else {}
+        codes, scores, settings = targets.argmax(axis=1), np.zeros((space.rows, classes)), {}
+        if not targets.any():  # one class alone teaches nothing
+            return scores[at]
+        with suppress(OutsideTheoryError):
+            settings = method.limit(question).settings
         found = method.solve(given, rows, codes, **method.arguments(question, settings))
-        scores = np.zeros((space.rows, classes))
         scores[:, found.classes] = found.score_rows.T * ([-1, 1] if len(found.classes) == 2 else 1)
         return scores[at] - scores.mean(axis=0)
 
 
 def methods_for(names: Names, has_features: bool) -> list[Method]:
     """The named methods, or all that can be measured."""
-    named = [method_named(name) for name in ([names] if isinstance(names, str) else names or ())]
+    named = methods_named(names)
     for method in named:
         if method.is_bound:
             raise OutsideTheoryError(f"{method.name} is a bound, not a method to run on data.")
@@ -178,7 +185,7 @@ def methods_for(names: Names, has_features: bool) -> list[Method]:
             raise InputError(f"The {method.name} method needs features, and a `graph` was given.")
     usable = (each for each in METHODS.values() if has_features or each.graph == "knn")
     return named or [
-        each for each in usable if (each.machines or each.predict) and not each.is_bound
+        each for each in usable if each.machines or (each.predict and not (each.is_bound or each.is_slow))
     ]
 
 

@@ -14,7 +14,7 @@ from .._internal.arrays import Array
 from .curves import Curves
 from .learners import Classifier, Labels, Learner, Table
 
-_SUBSET_WORK = 3e5  # labels × rows, beyond which fewer subsets are drawn
+_SUBSET_WORK, _MOST_WORK = 3e5, 5e6  # labels × rows, beyond which fewer subsets are drawn, or one
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +53,8 @@ class Pilot:
 
     def _at(self, count: int, rng: np.random.Generator) -> Array:
         """Every learner's two error rates, on random subsets of the labels."""
-        whole = count == len(self.labels.rows)
-        repeats = (
-            1
-            if whole
-            else int(np.clip(8 * _SUBSET_WORK / (len(self.labels.rows) * self.table.rows), 3, 8))
-        )
-        repeats = 1 if len(self.labels.rows) * self.table.rows > 5e7 else repeats
+        whole, work = count == len(self.labels.rows), len(self.labels.rows) * self.table.rows
+        repeats = 1 if whole or work > _MOST_WORK else int(np.clip(8 * _SUBSET_WORK / work, 3, 8))
         errors = []
         for _ in range(repeats):
             labels = self.labels.part(self.labels.some(count, rng))

@@ -9,11 +9,11 @@ from .continuum import line_figure, square_figure
 from .gaussian import figure_1, figure_2, figure_6, figure_7, figure_8
 from .graphs import figure_on_data, table_1, table_1_plot
 from .plot import Plot
+from .sweeps import phase_diagram, sweep_plot
 from .views import (
     forecast_plot,
     plan_plot,
     simulation_plot,
-    sweep_plot,
     terms_plot,
     theta_terms_plot,
 )
@@ -31,7 +31,21 @@ FIGURES: dict[int | str, Callable[..., Plot]] = {
 
 
 def figure(number: int | str, *, ax: Any = None, **options: Any) -> Plot:
-    """One of `FIGURES`, with that function's options; it is drawn on `ax` if that is given."""
+    """One of the paper's figures, or of the slides'.
+
+    Parameters
+    ----------
+    number : int or str
+        A key of `FIGURES`.
+    ax : Axes or array of Axes, optional
+        Where to draw it: one axes for each panel, or a single one to divide.
+    **options
+        Those of the function that `FIGURES` has for it.
+
+    Returns
+    -------
+    Plot
+    """
     check.choice("number", number, FIGURES)
     plot = FIGURES[number](**options)
     if ax is not None:
@@ -44,6 +58,7 @@ __all__ = [
     "Plot",
     "figure",
     "forecast_plot",
+    "phase_diagram",
     "plan_plot",
     "simulation_plot",
     "sweep_plot",

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps, ticker
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.tri import Triangulation
 
@@ -24,8 +25,9 @@ _COLOURS = (
     "#882255",
     "#999933",
     "#332288",
+    "#44AA99",
 )
-_MARKERS = "os^DvP<x>h*"
+_MARKERS = "os^DvP<x>h*d"
 _DASHES = (
     (0, (5, 1.5)),
     "-",
@@ -34,6 +36,7 @@ _DASHES = (
     (0, (3, 1)),
     (0, (7, 2)),
     *"-----",
+    (0, (1, 1)),
 )
 _SYMBOLS = {"Cᵢⱼ = 0.1^|i−j|": "$C_{ij} = 0.1^{|i-j|}$", "λ_max": r"$\lambda_{\max}$"}
 
@@ -93,15 +96,19 @@ def _draw_panel(panel: Panel, ax: Any) -> None:
         _draw_surface(panel.series[0], ax)
         return
     ax.set_xscale("log" if panel.log_x else "linear")
+    ax.set_yscale("log" if panel.log_y else "linear")
+    is_map = panel.series[0].kind in ("map", "region")
     for series in panel.series:
-        _draw_series(series, ax)
-    xs = np.concatenate([np.ravel(series.x) for series in panel.series])
-    if panel.log_x and len(xs) and xs.max() < 2000 * xs.min():
-        ax.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
-        ax.xaxis.set(major_formatter="{x:g}", minor_formatter=ticker.NullFormatter())
-    elif not panel.log_x and xs.dtype.kind == "i":
-        ax.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
-    ax.grid(alpha=0.25, linewidth=0.5)
+        _draw_layer(panel, series, ax) if is_map else _draw_series(series, ax)
+    for axis, is_log, name in ((ax.xaxis, panel.log_x, "x"), (ax.yaxis, panel.log_y, "y")):
+        values = np.concatenate([np.ravel(getattr(series, name)) for series in panel.series])
+        if is_log and len(values) and values.max() < 2000 * values.min():
+            axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+            axis.set(major_formatter="{x:g}", minor_formatter=ticker.NullFormatter())
+        elif not is_log and values.dtype.kind == "i":
+            axis.set_major_locator(ticker.MaxNLocator(integer=True))
+    if not is_map:
+        ax.grid(alpha=0.25, linewidth=0.5)
     ax.spines[["top", "right"]].set_visible(False)
     if ax.get_legend_handles_labels()[0]:
         ax.legend(fontsize=8, framealpha=0.7, edgecolor="none")
@@ -115,6 +122,39 @@ def _draw_surface(series: Series, ax: Any) -> None:
     ax.set(zlim=(0, 1), zlabel=series.label, xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
     ax.view_init(elev=18, azim=-105)
     ax.set_box_aspect(None, zoom=0.92)
+
+
+def _edges(centers: Any, is_log: bool) -> Any:
+    """Of the cells about these values, which end at the first and the last."""
+    middles = np.sqrt(centers[1:] * centers[:-1]) if is_log else (centers[1:] + centers[:-1]) / 2
+    return np.concatenate([centers[:1], middles, centers[-1:]])
+
+
+def _draw_layer(panel: Panel, series: Series, ax: Any) -> None:
+    """A map of values, a method's region, or the line on which a ratio is 1."""
+    colour, label = (
+        _COLOURS[series.colour % len(_COLOURS)],
+        series.label if series.in_legend else None,
+    )
+    edges = _edges(series.x[0], panel.log_x), _edges(series.y[:, 0], panel.log_y)
+    if series.kind == "boundary":
+        ax.contour(
+            series.x, series.y, series.z, [1], colors=colour, linestyles="--", linewidths=1.2
+        )
+        ax.plot([], [], "--", color=colour, label=label)
+    elif series.kind == "region":
+        inside = np.ma.masked_equal(series.z, 0)
+        ax.pcolormesh(*edges, inside, cmap=ListedColormap([colour]), rasterized=True)
+        ax.plot([], [], "s", color=colour, label=label)
+    elif panel.scale:
+        quantity, low, high = panel.scale
+        shades = colormaps["viridis" if quantity == "Accuracy" else "Oranges"].with_extremes(
+            bad="#dddddd"
+        )
+        mesh = ax.pcolormesh(
+            *edges, series.z, cmap=shades, vmin=low, vmax=max(high, low + 1e-3), rasterized=True
+        )
+        ax.figure.colorbar(mesh, ax=ax, label=quantity)
 
 
 def _draw_contours(series: Series, ax: Any) -> None:

@@ -14,6 +14,25 @@ C_L, C_U, N_L, N_U = (
     "Labelled points, n_l",
     "Unlabelled points, n_u",
 )
+AXES = {
+    "c_l": C_L,
+    "c_u": C_U,
+    "n_l": N_L,
+    "n_u": N_U,
+    "e": "e",
+    "theta": "θ",
+    "alpha": "α",
+    "a": "a",
+    "b": "b",
+    "mu_norm": "Signal, ‖μ‖",
+    "rho1": "Share of class 1, ρ₁",
+    "p": "Dimension, p",
+    "label_noise": "Share of wrong labels",
+    "toeplitz": "Toeplitz decay",
+    "power": "Power-law exponent",
+    "spike": "Variance of the spike",
+}
+MOST_PANELS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +44,18 @@ class Series:
     y: Any
     colour: int = 0
     kind: Literal[
-        "line", "dashed", "points", "joined", "circle", "cross", "bars", "contour", "surface"
+        "line",
+        "dashed",
+        "points",
+        "joined",
+        "circle",
+        "cross",
+        "bars",
+        "contour",
+        "surface",
+        "map",
+        "region",
+        "boundary",
     ] = "line"
     band: tuple[Any, Any] | None = None
     z: Any = None
@@ -39,6 +69,8 @@ class Panel:
     y_label: str
     series: list[Series]
     log_x: bool = False
+    log_y: bool = False
+    scale: tuple[str, float, float] | None = None  # a map's quantity, and the ends of its colours
     y_group: str = ""  # panels of one group share their vertical scale
 
 

@@ -16,30 +16,18 @@ from ..model.mixture import Mixture
 from ..model.sizes import FEWEST_RESCALED
 from ..results.predictions import CenteredPrediction
 from ..results.tables import Table
-from ..studies.comparison import Comparison
 from ..studies.explanation import TERMS, Explanation, explain
 from ..studies.planning import Plan
 from ..studies.simulation import Simulation
-from .panels import C_L, C_U, N_L, N_U, Panel, Series, with_band
+from .panels import AXES, MOST_PANELS, N_L, N_U, Panel, Series, with_band
 from .plot import Plot
+from .sweeps import grid_plot
 
-_AXES = {
-    "c_l": C_L,
-    "c_u": C_U,
-    "n_l": N_L,
-    "n_u": N_U,
-    "e": "e",
-    "theta": "θ",
-    "alpha": "α",
-    "a": "a",
-    "b": "b",
-}
 _TERM_NAMES = (
     "Left with unlimited data",
     "Cost of finite unlabelled data",
     "Cost of finite labels",
 )
-_MOST_PANELS = 12
 
 
 def theta_curve(model: Mixture, c_l: float, c_u: float, kernel: KernelLike) -> CenteredPrediction:
@@ -51,74 +39,16 @@ def theta_curve(model: Mixture, c_l: float, c_u: float, kernel: KernelLike) -> C
     )
 
 
-def _curves(axes: Mapping[str, Array], curves: list[tuple[str, int, Any]], y_label: str) -> Plot:
-    """Curves over a grid, against its longest axis, with a panel for each value of the others."""
-    shape = tuple(len(values) for values in axes.values())
-    along = int(np.argmax(shape))
-    name, x = list(axes.items())[along]
-    others = [(key, values) for key, values in axes.items() if key != name]
-    if np.prod(shape) > _MOST_PANELS * len(x):
-        if sorted(shape)[-3:-2] not in ([], [1]):
-            raise InputError(
-                f"That would take more than {_MOST_PANELS} panels; sweep fewer options."
-            )
-        y_name, y = max(others, key=lambda item: len(item[1]))
-        grids = [
-            (label, np.moveaxis(np.broadcast_to(z, shape), along, -1).reshape(len(y), -1))
-            for label, _, z in curves
-        ]
-        return Plot(
-            [
-                Panel(
-                    f"{y_label}: {label}",
-                    _AXES[name],
-                    _AXES[y_name],
-                    [Series(label, *np.meshgrid(x, y), kind="contour", z=z)],
-                )
-                for label, z in grids
-            ]
-        )
-    order, panels = np.argsort(x), []
-    for index in np.ndindex(*(len(values) for _, values in others)):
-        series = [
-            Series(
-                label,
-                x[order],
-                np.moveaxis(np.broadcast_to(y, shape), along, -1)[index][order],
-                colour,
-            )
-            for label, colour, y in curves
-        ]
-        title = ", ".join(
-            f"{key} = {values[i]:g}" for (key, values), i in zip(others, index, strict=True)
-        )
-        panels.append(
-            Panel(title, _AXES[name], y_label, series, log_x=bool(0 < 200 * x.min() < x.max()))
-        )
-    return Plot(panels)
-
-
-def sweep_plot(comparison: Comparison, axes: Mapping[str, Array]) -> Plot:
-    """Each method's accuracy over a grid, whose axes are named as the arguments are."""
-    found = [(m, at) for m, at in comparison.predictions.items() if m not in comparison.repeats]
-
-    def label(method: str) -> str:
-        same = [name for name, first in comparison.repeats.items() if first == method]
-        return " = ".join(METHODS[name].label for name in (method, *same))
-
-    return _curves(axes, [(label(m), METHODS[m].colour, p.accuracy) for m, p in found], "Accuracy")
-
-
 def terms_plot(explanation: Explanation, axes: Mapping[str, Array]) -> Plot:
     """Corollary 4's terms over a grid, or the accuracy where the corollary does not apply."""
     if not any(TERMS[0] in section for section in explanation.sections.values()):
-        return _curves(axes, [("Centered", 1, explanation["accuracy"])], "Accuracy")
+        return grid_plot(axes, [("Centered", 1, explanation["accuracy"])], "Accuracy")
     names = {"r_over_rho": "Total"} | dict(zip(TERMS, _TERM_NAMES, strict=True))
     curves = [
         (label, colour, explanation[key])
         for (key, label), colour in zip(names.items(), (7, 0, 2, 3), strict=True)
     ]
-    return _curves(axes, curves, "Noise over signal, r/ϱ")
+    return grid_plot(axes, curves, "Noise over signal, r/ϱ")
 
 
 def theta_terms_plot(model: Mixture, c_l: float, c_u: float, kernel: KernelLike = None) -> Plot:
@@ -159,7 +89,7 @@ def simulation_plot(simulation: Simulation, axis: tuple[str, Array] | None = Non
             if None not in theory:
                 series.append(Series(METHODS[method].label, x, theory, METHODS[method].colour))
             series.append(agreement_series(simulation, method, x))
-        return Plot([Panel("Theory and simulation", _AXES[name], "Accuracy", series)])
+        return Plot([Panel("Theory and simulation", AXES[name], "Accuracy", series)])
     panels = []
     for each in simulation.agreements:
         series, two = [], len(each.scores) == 2
@@ -234,7 +164,7 @@ def forecast_plot(forecast: Table) -> Plot:
     one_panel = len(pairs) == len({x for x, _ in pairs})
     along = "n_l" if len({row["n_l"] for row in rows}) == len(pairs) else along
     panels = []
-    for value in [None] if one_panel else sorted({row[fixed] for row in rows})[:_MOST_PANELS]:
+    for value in [None] if one_panel else sorted({row[fixed] for row in rows})[:MOST_PANELS]:
         inside = sorted(
             (row for row in rows if value in (None, row[fixed])), key=lambda row: row[along]
         )
@@ -271,7 +201,7 @@ def forecast_plot(forecast: Table) -> Plot:
         panels.append(
             Panel(
                 title,
-                _AXES[along],
+                AXES[along],
                 "Forecast accuracy (90% band)",
                 series,
                 log_x=inside[0][along] > 0,

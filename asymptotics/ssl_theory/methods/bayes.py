@@ -5,61 +5,71 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._internal.arrays import Array
 from ..empirical.passing import solve_message_passing
-from ..empirical.problem import Solution
 from ..model.kernels import Kernel
 from ..model.mixture import Mixture
 from ..results.predictions import BayesPrediction
-from ..results.rules import RULES, DecisionRule, Mistakes, RuleName
+from ..results.rules import RULES, Mistakes, RuleName
 from ..results.samples import Measurement
-from ..theory.bayes import bayes_limit, signal_to_noise
+from ..theory.ceiling import bayes_limit, is_scalar
 from .centered import CENTERED
 from .quadratic import QUADRATIC
 from .question import Question
 from .record import Method
 
-
-def _solve(data: Array, labelled: Array, labels: Array, *, model: Mixture) -> Solution:
-    standard = (data - model.means.mean(axis=0)) / np.sqrt(model.unit)
-    return solve_message_passing(standard, labelled, labels, snr=signal_to_noise(model))
+_MOST_UNASKED = 200  # points of a sweep, where each takes an iteration on matrices
 
 
-def _at_size(question: Question) -> Measurement:
-    """With no formula, it is taken to lose at a size what its twin, the centered method, does.
-
-    It is never put below the best linear method.
-    """
-    question = replace(question, rule="best", kernel=Kernel.gaussian())
-    linear, limit, twin = (
-        QUADRATIC.measure(question),
-        BAYES.limit(question),
-        CENTERED.limit(question),
-    )
-    at_size = CENTERED.measure(question.with_setting(e=twin.e))
-    error = min(max(limit.error + at_size.error("best") - twin.error, 0), linear.error("best"))
-    mistakes = Mistakes.of(DecisionRule.sign(2), np.full((2, 2), error))
+def _at_size(question: Question) -> Measurement | None:
+    """With no formula, it is taken to lose at a size the least that a method near it does."""
+    question = replace(question, rule="best", kernel=Kernel.gaussian(), setting={})
+    limit, twins = BAYES.limit(question), [(QUADRATIC, question)]
+    if question.model.n_classes == 2:
+        twins.append((CENTERED, question.with_setting(e=CENTERED.limit(question).e)))
+    found = [(twin.measure(asked), twin.limit(asked).error) for twin, asked in twins]
+    if not all(each.is_reliable for each, _ in found):
+        return None
+    loss = min(each.error("best") - own for each, own in found)
+    best = min((each for each, _ in found), key=lambda each: each.error("best"))
+    error, theirs = min(max(limit.error + loss, 0), best.error("best")), best.decisions["best"]
+    scaled = theirs.log_mistakes + np.log(max(error, 1e-300) / max(best.error("best"), 1e-300))
     return replace(
-        at_size,
-        decisions=dict.fromkeys(RULES, mistakes),
+        best,
+        decisions=dict.fromkeys(RULES, Mistakes(limit.rule, scaled)),
+        spreads=dict.fromkeys(RULES, best.spreads["best"]),
         scores=limit.scores,
         basis="heuristic",
         settings={},
     )
 
 
+def _is_slow(question: Question) -> bool:
+    model, sizes = question.model, question.sizes
+    if model.n_classes == 2 or not model.shared_covariance:
+        return False
+    if sizes.counted:
+        return sizes.c_l.size > _MOST_UNASKED // 10
+    return sizes.c_l.size > _MOST_UNASKED and not is_scalar(model, question.label_noise)
+
+
 BAYES = Method(
     name="bayes",
-    predict=lambda question: bayes_limit(question.model, question.sizes),
+    predict=lambda question: bayes_limit(question.model, question.sizes, question.label_noise),
     at_size=_at_size,
-    solve=_solve,
+    solve=solve_message_passing,
     graph="none",
-    arguments=lambda question, settings: {"model": question.model},
+    arguments=lambda question, settings: {
+        "model": question.model,
+        "label_noise": question.label_noise,
+    },
     label="Bayes bound",
     solver_label="Message passing",
     colour=7,
     is_bound=True,
     needs_unlabelled=True,
+    takes_label_noise=True,
+    takes_signals=True,
+    is_slow=_is_slow,
 )
 
 
@@ -71,19 +81,23 @@ def predict_bayes(
     n_l: ArrayLike | None = None,
     n_u: ArrayLike | None = None,
     rule: RuleName = "best",
+    label_noise: float = 0.0,
 ) -> BayesPrediction:
     """The best accuracy of any method (Lelarge & Miolane; Mai & Couillet, eq. 59).
 
     Parameters
     ----------
     model : Mixture
-        Two equally likely classes with one isotropic covariance.
+        With one covariance. Eq. 59 is for two equal classes and isotropic noise; the rest is an
+        extension by this project.
     c_l, c_u : array_like
         Labelled and unlabelled points per dimension, which ask for the limit.
     n_l, n_u : array_like
         Or their counts, which ask for that size.
     rule : {"best", "sign"}, optional
         The two are the same here.
+    label_noise : float, optional
+        The chance that a given label is wrong.
 
     Returns
     -------
@@ -94,4 +108,4 @@ def predict_bayes(
     >>> round(predict_bayes(Mixture.isotropic(), c_l=2, c_u=8).accuracy, 10)
     0.8227852083
     """
-    return BAYES.answer(Question.of(model, c_l, c_u, n_l, n_u, rule=rule))
+    return BAYES.answer(Question.of(model, c_l, c_u, n_l, n_u, rule=rule, label_noise=label_noise))

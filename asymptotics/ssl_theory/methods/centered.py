@@ -30,7 +30,9 @@ _FARTHER = np.array([np.inf, 100, 30, 10, 5, 2.5, 1.5, 1])  # multiples of that 
 
 
 def _predict(question: Question) -> CenteredPrediction:
-    resolvent = resolvent_of(question.model, question.kernel)
+    resolvent = resolvent_of(
+        question.model, question.kernel, "positive", question.label_noise, question.sizes.signals
+    )
     return centered_limit(resolvent, question.sizes, question.setting, question.rule)
 
 
@@ -106,6 +108,8 @@ CENTERED = Method(
     oracle_grid={"alpha_factor": PAPER_FACTORS},
     label="Centered",
     colour=1,
+    takes_label_noise=True,
+    takes_signals=True,
 )
 
 
@@ -121,6 +125,7 @@ def predict_centered(
     alpha: ArrayLike | None = None,
     kernel: KernelLike = None,
     rule: RuleName = "best",
+    label_noise: float = 0.0,
 ) -> CenteredPrediction:
     """Accuracy of centered regularization (Mai & Couillet, Theorems 3 and 8).
 
@@ -140,6 +145,8 @@ def predict_centered(
         By default exp(−2u/τ).
     rule : {"best", "sign"}, optional
         The decision rule. The best one respects the priors; "sign" is the paper's eq. 9.
+    label_noise : float, optional
+        The chance that a given label is wrong.
 
     Returns
     -------
@@ -151,5 +158,7 @@ def predict_centered(
     0.8217540454
     """
     setting = {"e": e, "theta": theta, "alpha": alpha}
-    question = Question.of(model, c_l, c_u, n_l, n_u, kernel=kernel, rule=rule)
+    question = Question.of(
+        model, c_l, c_u, n_l, n_u, kernel=kernel, rule=rule, label_noise=label_noise
+    )
     return CENTERED.answer(question.with_setting(**setting))

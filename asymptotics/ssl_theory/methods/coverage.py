@@ -8,10 +8,11 @@ from .measuring import Graph, can_simulate
 from .question import Question
 
 _MOST_CLASSES = 20  # the formulas' cost grows as K⁴
-# Past the next three they can be 3 points off, or unsafe, and serve only where trials cannot.
+# Past the next four they can be 3 points off, or unsafe, and serve only where trials cannot.
 _LEAST_DIMENSION = 8
 _WIDEST_RATIO = 1.4  # of two classes' mean variances, for the linear methods
 _FEWEST_UNEQUAL = 25  # unlabelled points in a class whose variance differs, for the kernel's
+_FEWEST_NOISY = 4  # labels a class, below which a run may flip all of one class
 _WIDTHS = (1e-3, 3.0)  # of βτ, which is 2 for the default kernel
 
 
@@ -24,6 +25,7 @@ def formulas_cover(question: Question, graph: Graph) -> bool:
         strained = ratio > _WIDEST_RATIO
     else:
         strained = ratio > 1.1 and question.counts.judged.min() < _FEWEST_UNEQUAL
+    strained |= question.label_noise > 0 and question.sizes.n_l < _FEWEST_NOISY * model.n_classes
     strained |= effective_dimension(model) < _LEAST_DIMENSION
     return not (strained and can_simulate(question, graph))
 
@@ -31,7 +33,7 @@ def formulas_cover(question: Question, graph: Graph) -> bool:
 def cloud_for(question: Question) -> Cloud | None:
     """The kernel's features, if the formulas cover it."""
     model, kernel = question.model, question.kernel
-    if not isinstance(kernel, Gaussian) or question.label_noise:
+    if not isinstance(kernel, Gaussian):
         return None
     beta = kernel.rate(model.tau)
     if _WIDTHS[0] <= beta * model.tau <= _WIDTHS[1] and formulas_cover(question, "dense"):

@@ -18,7 +18,7 @@ from .record import Method
 
 
 def _predict(question: Question) -> Prediction:
-    scores = laplacian_scores(question.model, question.sizes, question.kernel)
+    scores = laplacian_scores(question.model, question.sizes, question.kernel, question.label_noise)
     return Prediction(sizes=question.sizes.ratios, priors=question.model.priors, scores=scores)
 
 
@@ -42,6 +42,8 @@ LAPLACIAN = Method(
     oracle_grid={"a": PAPER_EXPONENTS},
     label="Laplacian",
     colour=0,
+    takes_label_noise=True,
+    takes_signals=True,
     uses_unlabelled=False,
 )
 
@@ -55,6 +57,7 @@ def predict_laplacian(
     n_u: ArrayLike | None = None,
     kernel: KernelLike = None,
     rule: RuleName = "best",
+    label_noise: float = 0.0,
 ) -> Prediction:
     """Accuracy of the random-walk Laplacian (Mai & Couillet, Theorem 2, eqs. 7 and 8).
 
@@ -72,6 +75,8 @@ def predict_laplacian(
         By default exp(−2u/τ).
     rule : {"best", "sign"}, optional
         The decision rule. The best one respects the priors; "sign" is the paper's eq. 9.
+    label_noise : float, optional
+        The chance that a given label is wrong.
 
     Returns
     -------
@@ -83,4 +88,6 @@ def predict_laplacian(
     0.7928919109
     """
     c_u = 0 if c_u is None and n_u is None else c_u
-    return LAPLACIAN.answer(Question.of(model, c_l, c_u, n_l, n_u, kernel=kernel, rule=rule))
+    return LAPLACIAN.answer(
+        Question.of(model, c_l, c_u, n_l, n_u, kernel=kernel, rule=rule, label_noise=label_noise)
+    )

@@ -19,7 +19,7 @@ def linear_at_size(
     if not (by_formula or affordable):
         return None
     weights, runs = (
-        WeightsAtSize(question.model, question.counts, question.label_noise),
+        WeightsAtSize(question.model, question.counts),
         Runs(question, "none", solve_quadratic),
     )
     if given is None:

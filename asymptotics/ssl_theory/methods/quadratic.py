@@ -17,7 +17,7 @@ from .record import Method
 
 
 def _predict(question: Question) -> QuadraticPrediction:
-    family = family_of(question.model, question.label_noise)
+    family = family_of(question.model, question.label_noise, question.sizes.signals)
     return quadratic_limit(family, question.sizes, question.setting, question.rule, "both")
 
 
@@ -48,6 +48,7 @@ QUADRATIC = Method(
     colour=5,
     is_extension=True,
     takes_label_noise=True,
+    takes_signals=True,
 )
 
 

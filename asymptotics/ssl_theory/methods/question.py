@@ -90,4 +90,6 @@ class Question:
     @property
     def counts(self) -> Counts:
         """A single size, class by class."""
-        return Counts.of(int(self.sizes.n_l), int(self.sizes.n_u), self.model.priors)
+        return Counts.of(
+            int(self.sizes.n_l), int(self.sizes.n_u), self.model.priors, self.label_noise
+        )

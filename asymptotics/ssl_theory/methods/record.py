@@ -79,6 +79,10 @@ class Method:
         Whether every point that it classes also shapes its answer, at any setting.
     takes_label_noise : bool, optional
         Whether `predict` allows for the question's label noise.
+    takes_signals : bool, optional
+        Whether `predict` allows for the `signals` of its sizes, which spares `sweep` a loop.
+    is_slow : callable, optional
+        From a question to whether the answer takes so long that it is given only on request.
     leads_on_graphs : bool, optional
         Whether the vote on a given graph starts from it, until the labels show otherwise.
     """
@@ -100,6 +104,8 @@ class Method:
     uses_unlabelled: bool = True
     needs_unlabelled: bool = False
     takes_label_noise: bool = False
+    takes_signals: bool = False
+    is_slow: Callable[[Question], bool] | None = None
     leads_on_graphs: bool = False
 
     def __post_init__(self) -> None:
@@ -111,6 +117,10 @@ class Method:
         """The question without the hyperparameters that are meant for other methods."""
         setting = {key: value for key, value in question.setting.items() if key in self.settings}
         return replace(question, setting=setting)
+
+    def refuse_if_slow(self, question: Question) -> None:
+        if self.is_slow and self.is_slow(question):
+            raise OutsideTheoryError("It is slow here, so it is given only if asked for by name.")
 
     def run(self, given: Weights, labelled: Array, labels: Array, **arguments: Any) -> Solution:
         solution = self.solve(given, labelled, labels, **arguments)
@@ -126,7 +136,8 @@ class Method:
         if question.label_noise and not self.takes_label_noise:
             raise OutsideTheoryError(f"The {self.name} method has no theory for `label_noise`.")
         found = self.predict(question.in_the_limit())
-        extension = self.is_extension or found.scores.is_extension or question.label_noise > 0
+        extension = self.is_extension or found.is_extension or found.scores.is_extension
+        extension |= question.label_noise > 0
         return replace(found, method=self.name, rule_name=question.rule, is_extension=extension)
 
     def answer(self, question: Question) -> Any:

@@ -13,8 +13,10 @@ from .iterated import ITERATED
 from .laplacian import LAPLACIAN
 from .neighbours import KNN_CENTERED, KNN_LAPLACE, KNN_POISSON
 from .quadratic import QUADRATIC
+from .question import Question
 from .record import Method
 from .ridge import RIDGE
+from .self_training import SELF_TRAINING
 from .spectral import SPECTRAL
 from .whitened import WHITENED
 
@@ -30,6 +32,7 @@ _methods = {
         WHITENED,
         RIDGE,
         QUADRATIC,
+        SELF_TRAINING,
         BAYES,
         KNN_LAPLACE,
         KNN_POISSON,
@@ -73,19 +76,31 @@ def method_named(name: str) -> Method:
     return _methods[name]
 
 
+def methods_named(names: Names) -> list[Method]:
+    """None of them for None."""
+    return [method_named(name) for name in ([names] if isinstance(names, str) else names or ())]
+
+
 def for_each_method(
-    compute: Callable[[Method], T], names: Names, among: Iterable[Method] | None = None
+    compute: Callable[[Method], T],
+    names: Names,
+    among: Iterable[Method] | None = None,
+    *,
+    question: Question | None = None,
 ) -> tuple[dict[str, T], dict[str, str]]:
     """What `compute` gives for each method, and why it refused the others.
 
-    Without `names` it takes those `among`, by default all that have a theory. A method that was
-    asked for by name is never dropped: its refusal is raised.
+    Without `names` it takes those `among`, by default all that have a theory, less those that
+    are slow on the `question`. A method that was asked for by name is never dropped: its refusal is
+    raised.
     """
-    named = [method_named(name) for name in ([names] if isinstance(names, str) else names or ())]
+    named = methods_named(names)
     usual = [each for each in _methods.values() if each.predict] if among is None else among
     results, missing = {}, {}
     for method in named or usual:
         try:
+            if question and not named:
+                method.refuse_if_slow(question)
             results[method.name] = compute(method)
         except OutsideTheoryError as reason:
             if named or method is CENTERED:  # the paper's method refuses only a bad question

@@ -19,7 +19,7 @@ from .record import Method, only
 
 
 def _predict(question: Question) -> QuadraticPrediction:
-    family = family_of(question.model, question.label_noise)
+    family = family_of(question.model, question.label_noise, question.sizes.signals)
     return quadratic_limit(family, question.sizes, question.setting, question.rule, "labelled")
 
 
@@ -47,6 +47,7 @@ RIDGE = Method(
     is_extension=True,
     uses_unlabelled=False,
     takes_label_noise=True,
+    takes_signals=True,
 )
 
 

@@ -52,6 +52,8 @@ SPECTRAL = Method(
     graph="dense",
     label="Spectral",
     colour=2,
+    takes_label_noise=True,
+    takes_signals=True,
     needs_unlabelled=True,
 )
 
@@ -66,6 +68,7 @@ def predict_spectral(
     n_u: ArrayLike | None = None,
     kernel: KernelLike = None,
     rule: RuleName = "best",
+    label_noise: float = 0.0,
 ) -> SpectralPrediction:
     """Accuracy of splitting two classes by the top eigenvector of Ŵ, on all points.
 
@@ -82,6 +85,8 @@ def predict_spectral(
         By default exp(−2u/τ).
     rule : {"best", "sign"}, optional
         The decision rule. The best one respects the priors; "sign" is the paper's eq. 9.
+    label_noise : float, optional
+        The chance that a given label is wrong.
 
     Returns
     -------
@@ -93,7 +98,11 @@ def predict_spectral(
     0.8171438519
     """
     if c is None:
-        return SPECTRAL.answer(Question.of(model, c_l, c_u, n_l, n_u, kernel=kernel, rule=rule))
+        return SPECTRAL.answer(
+            Question.of(
+                model, c_l, c_u, n_l, n_u, kernel=kernel, rule=rule, label_noise=label_noise
+            )
+        )
     check.at_most_one(c=c, c_l=c_l, c_u=c_u, n_l=n_l, n_u=n_u)
     ratio = check.size("c", c).copy()
     found = SPECTRAL.answer(Question.of(model, 0, ratio, kernel=kernel, rule=rule))

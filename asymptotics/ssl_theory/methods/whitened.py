@@ -22,7 +22,9 @@ from .record import Method, only
 
 
 def _predict(question: Question) -> CenteredPrediction:
-    resolvent = resolvent_of(question.model, Kernel.linear(), "negative")
+    resolvent = resolvent_of(
+        question.model, Kernel.linear(), "negative", question.label_noise, question.sizes.signals
+    )
     return centered_limit(resolvent, question.sizes, question.setting, question.rule)
 
 
@@ -61,6 +63,8 @@ WHITENED = Method(
     arguments=partial(only, "alpha"),
     label="Whitened",
     colour=3,
+    takes_label_noise=True,
+    takes_signals=True,
     is_extension=True,
 )
 
@@ -74,6 +78,7 @@ def predict_whitened(
     n_u: ArrayLike | None = None,
     alpha: ArrayLike | None = None,
     rule: RuleName = "best",
+    label_noise: float = 0.0,
 ) -> CenteredPrediction:
     """Accuracy of the whitened method: the linear kernel, and α below the spectrum (ξ < 0).
 
@@ -90,10 +95,12 @@ def predict_whitened(
         The value for `solve_whitened`. By default the best.
     rule : {"best", "sign"}, optional
         The decision rule. The best one respects the priors; "sign" is the paper's eq. 9.
+    label_noise : float, optional
+        The chance that a given label is wrong.
 
     Returns
     -------
     CenteredPrediction
     """
-    question = Question.of(model, c_l, c_u, n_l, n_u, rule=rule)
+    question = Question.of(model, c_l, c_u, n_l, n_u, rule=rule, label_noise=label_noise)
     return WHITENED.answer(question.with_setting(alpha=alpha))

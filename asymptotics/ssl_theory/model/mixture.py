@@ -19,7 +19,7 @@ from .spectrum import Spectrum, decompose
 
 MAX_DIMENSION = 10**7
 MAX_CLASSES = 100
-_KEPT = 8  # derived objects; one comparison of all methods makes fewer
+_KEPT = 16  # derived objects; one comparison of all methods makes fewer
 T = TypeVar("T")
 
 

@@ -17,3 +17,15 @@ def checked_noise(label_noise: float, classes: int) -> float:
 def channel(label_noise: float, classes: int) -> Array:
     """Entry [k, l] is the chance that a point of class k is given the label l."""
     return np.where(np.eye(classes, dtype=bool), 1 - label_noise, label_noise / (classes - 1))
+
+
+def surviving(label_noise: float, priors: Array) -> tuple[float, Array]:
+    """The share of a centered target that survives the noise, and the given labels' shares."""
+    flips = channel(label_noise, len(priors))
+    return flips[0, 0] - flips[0, 1], priors @ flips
+
+
+def label_worth(label_noise: float, priors: Array) -> float:
+    """For two classes, the clean labels that one noisy label equals when it has no weight a."""
+    kept, given = surviving(label_noise, priors)
+    return kept**2 * (priors[0] / given[0]) * (priors[1] / given[1])

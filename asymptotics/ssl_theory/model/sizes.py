@@ -1,6 +1,7 @@
 """Amounts of data, as ratios to the dimension or as counts. This is the one place that converts."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,7 @@ from .._internal import checks as check
 from .._internal.arrays import Array
 from .._internal.labels import contrasts
 from ..errors import InputError
+from .noise import channel
 
 BATCH = 100
 """With n_u = 0, accuracy is that on this many later points, which play no part in learning."""
@@ -28,12 +30,16 @@ class Sizes:
         The dimension.
     counted : bool
         Whether they stand for whole numbers of points, `n_l` and `n_u`.
+    signals : tuple of float
+        If not empty, the first axis runs over these multiples of the squared distance between the
+        means. Only a method that `takes_signals` is asked this.
     """
 
     c_l: Array
     c_u: Array
     p: int
     counted: bool = False
+    signals: tuple[float, ...] = ()
 
     @classmethod
     def of(
@@ -68,6 +74,17 @@ class Sizes:
         return np.round(self.c_u * self.p).astype(np.int64)
 
     @property
+    def which(self) -> Array:
+        """Each point's index into `signals`."""
+        rows = np.arange(len(self.signals)) if self.signals else 0
+        return np.broadcast_to(rows, self.c_l.shape[::-1]).T
+
+    @property
+    def strength(self) -> Array:
+        """Each point's multiple of the signal."""
+        return np.array(self.signals or [1.0])[self.which]
+
+    @property
     def ratios(self) -> dict[str, Array]:
         return {"c_l": self.c_l, "c_u": self.c_u}
 
@@ -80,11 +97,12 @@ class Counts:
     points: Array  # unlabelled
     judged: Array  # the unlabelled points, or a later batch if there are none
     priors: Array
+    label_noise: float
 
     @classmethod
-    def of(cls, n_l: int, n_u: int, priors: Array) -> "Counts":
+    def of(cls, n_l: int, n_u: int, priors: Array, label_noise: float) -> "Counts":
         judged = apportion(n_u or BATCH, priors)
-        return cls(apportion(n_l, priors, 1), judged * bool(n_u), judged, priors)
+        return cls(apportion(n_l, priors, 1), judged * bool(n_u), judged, priors, label_noise)
 
     @property
     def shares(self) -> Array:
@@ -97,9 +115,24 @@ class Counts:
 
     @property
     def targets(self) -> Array:
-        """Each class's K − 1 contrasts, less their mean over the labels."""
-        codes = contrasts(len(self.labels)).T
+        """The mean of each class's K − 1 contrasts, less their mean over the labels."""
+        codes = channel(self.label_noise, len(self.labels)) @ contrasts(len(self.labels)).T
         return codes - self.labels @ codes / self.labels.sum()
+
+    @cached_property
+    def flips(self) -> Array:
+        """For each class, the covariance that label noise gives to the sum of its targets."""
+        flips, codes = channel(self.label_noise, len(self.labels)), contrasts(len(self.labels)).T
+        wrong = codes - (flips @ codes)[:, None]
+        return (self.labels[:, None] * flips)[:, None] * wrong.mT @ wrong
+
+    @cached_property
+    def squares(self) -> Array:
+        """For each class, the mean of Σ ttᵀ over its labels."""
+        return (
+            self.labels[:, None, None] * self.targets[:, :, None] * self.targets[:, None]
+            + self.flips
+        )
 
 
 def as_count(name: str, ratio: ArrayLike | None, p: int) -> Array:

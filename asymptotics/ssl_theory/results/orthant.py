@@ -1,6 +1,7 @@
 """How often each entry of a Gaussian vector is the largest."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy import special
@@ -8,7 +9,9 @@ from scipy import special
 from .._internal.arrays import Array, in_blocks
 
 _BLOCK_FLOATS = 2**19
-_FEW_CLASSES = 20  # beyond this a search does without the confusion matrix where it can
+FEW_CLASSES = 20  # beyond this an integral for each kind of mistake is too slow
+_STEP = 0.15
+_LINE = _STEP * np.arange(-60, 61)
 
 
 @lru_cache(maxsize=8)
@@ -64,23 +67,44 @@ def _count(classes: int, work: float, least: int) -> int:
     return int(2 ** np.clip(np.floor(np.log2(work / classes**3)), np.log2(least), 14))
 
 
-def quick_log_error(means: Array, root: Array, priors: Array) -> Array:
-    """The logarithm of the error rate, to enough digits to compare nearby settings."""
-    error = np.zeros(len(means))
-    if len(priors) > _FEW_CLASSES:
-        error = 1 - chance_right(means, root, 256) @ priors
-    result, rare = np.log(np.maximum(error, 1e-3)), error < 1e-3
-    if rare.any():
-        mistakes = log_mistakes(means[rare], root[rare], _count(len(priors), 3.3e4, 16))
-        result[rare] = special.logsumexp(mistakes, axis=(1, 2), b=priors[:, None])
+def _by_symmetry(general: Callable[[Array, Array], Array], means: Array, root: Array) -> Array:
+    """`general`'s mistakes; but where all classes are alike, one integral gives them exactly."""
+    classes, gram = means.shape[1], root @ root.mT
+    apart, own = ~np.eye(classes, dtype=bool), np.diagonal(gram, axis1=1, axis2=2)
+    leads = (np.diagonal(means, axis1=1, axis2=2)[..., None] - means)[:, apart]
+    variances = (own[..., None] + own[:, None] - 2 * gram)[:, apart]
+    deviation = np.sqrt(np.maximum(variances[:, 0], 1e-300) / 2)
+    alike = np.ptp(variances, axis=1) < 1e-9 * variances[:, 0]
+    alike &= np.ptp(leads, axis=1) < 1e-9 * (deviation + np.abs(leads[:, 0]))
+    result, x = np.empty(means.shape), (leads[alike, 0] / deviation[alike])[:, None]
+    z = _LINE - np.maximum(x, 0) / 2  # the own score, about where mistakes arise
+    rare = special.log_ndtr(-z - x) + np.log(classes - 1)
+    usual = np.log(-np.expm1((classes - 1) * special.log_ndtr(np.minimum(z + x, 10))))
+    errors = np.logaddexp.reduce(np.where(z + x > 10, rare, usual) - z**2 / 2, axis=1)
+    errors += np.log(_STEP / np.sqrt(2 * np.pi) / (classes - 1))
+    result[alike] = np.where(apart, errors[:, None, None], -np.inf)
+    if not alike.all():
+        result[~alike] = general(means[~alike], root[~alike])
     return result
 
 
-def refined_log_mistakes(means: Array, root: Array) -> Array:
-    """`log_mistakes`, with each class's total set by a finer rule where few points are affordable.
+def quick_log_error(means: Array, root: Array, priors: Array) -> Array:
+    """The logarithm of the error rate, to enough digits to compare nearby settings."""
+    mistakes = _by_symmetry(
+        partial(log_mistakes, count=_count(len(priors), 3.3e4, 16)), means, root
+    )
+    return special.logsumexp(mistakes, axis=(1, 2), b=priors[:, None])
 
-    The mistakes share their points, so their errors add up rather than cancel.
-    """
+
+def refined_log_mistakes(means: Array, root: Array) -> Array:
+    """`log_mistakes`, as finely as the number of classes allows."""
+    return _by_symmetry(_refined, means, root)
+
+
+def _refined(means: Array, root: Array) -> Array:
+    """Mistakes share their points, so their errors add up; a finer rule sets each class's total."""
+    if means.shape[1] > FEW_CLASSES:
+        return np.array([_sampled(*law) for law in zip(means, root, strict=True)])
     count = _count(means.shape[1], 1.1e6, 128)
     mistakes = log_mistakes(means, root, count)
     if count >= 1024:
@@ -89,6 +113,40 @@ def refined_log_mistakes(means: Array, root: Array) -> Array:
     errors = 1 - chance_right(means, root, 2**13)
     change = np.where(errors > 0.01, np.log(np.maximum(errors, 0.01)) - totals, 0.0)
     return mistakes + change[..., None]
+
+
+@lru_cache(maxsize=2)
+def _normals(dimension: int) -> Array:
+    return special.ndtri(_points(dimension, 2**14).T + 2.0**-31)
+
+
+def _sampled(means: Array, root: Array) -> Array:
+    """For many classes, by counting. Rare mistakes are drawn given that some rival wins."""
+    classes, gram, noise = len(means), root @ root.T, _normals(root.shape[1]) @ root.T
+    result, (pick, depth) = np.empty(means.shape), _points(2, 2**11)
+    for k, own in enumerate(means):
+        deviations = np.sqrt(np.maximum(gram[k, k] + gram.diagonal() - 2 * gram[k], 1e-300))
+        logs = np.maximum(special.log_ndtr((own - own[k]) / deviations), -1e200)
+        logs[k] = -np.inf
+        if (total := np.logaddexp.reduce(logs)) > np.log(0.25):
+            total, shares = (
+                0.0,
+                np.bincount((own + noise).argmax(axis=1), None, classes) / len(noise),
+            )
+        else:
+            j, rows = (
+                np.searchsorted(np.exp(logs - total).cumsum()[:-1], pick),
+                np.arange(len(pick)),
+            )
+            values = noise[(rows + k * len(pick)) % len(noise)]
+            lead = -special.ndtri_exp(logs[j] + np.log(depth)) * deviations[j]
+            pull = (lead - values[rows, j] + values[:, k]) / deviations[j] ** 2
+            values += own + pull[:, None] * (gram[j] - gram[k])
+            winners = np.maximum((values > values[:, k, None]).sum(axis=1), 1)
+            values[:, k] = -np.inf
+            shares = np.bincount(values.argmax(axis=1), 1 / winners, classes) / len(pick)
+        result[k] = total + np.log(np.maximum(shares, 1e-300))
+    return np.where(np.eye(classes, dtype=bool), -np.inf, result)
 
 
 def chance_right(means: Array, root: Array, count: int) -> Array:

@@ -171,7 +171,21 @@ class Prediction(Tabular):
         return (array.T * np.transpose(self.scale)).T
 
     def iter_rows(self) -> Iterator[Row]:
-        columns: Row = {"method": self.method, **self.sizes}
+        return self.rows_with({})
+
+    def rows_with(self, keys: Row) -> Iterator[Row]:
+        """One row for each point at which the theory holds.
+
+        Parameters
+        ----------
+        keys : dict
+            More columns, which broadcast with the points.
+
+        Returns
+        -------
+        iterator of dict
+        """
+        columns: Row = {"method": self.method, **keys, **self.sizes}
         if self.at_size is not None:
             columns |= {"n_l": self.at_size.n_l, "n_u": self.at_size.n_u}
         columns |= {"accuracy": self.accuracy, "error": self.error}
@@ -190,7 +204,12 @@ class Prediction(Tabular):
         columns["largest_share"] = self.shares.max(axis=-1)
         for k, accuracy in enumerate(np.moveaxis(self.class_accuracy, -1, 0), start=1):
             columns[f"accuracy_class_{k}"] = accuracy
-        return iter_rows(columns | {"extension": self.is_extension})
+        rows = iter_rows(columns | self._own_columns | {"extension": self.is_extension})
+        return (row for row in rows if row["error"] == row["error"])
+
+    @property
+    def _own_columns(self) -> Row:
+        return {"algorithmic_accuracy": None, "is_optimum": None}
 
 
 @underflow_ignored
@@ -261,26 +280,52 @@ class SpectralPrediction(Prediction):
         c*: in the limit, clustering is guesswork up to it. Infinite if it never works.
     """
 
-    threshold_ratio: float
+    threshold_ratio: Values
 
 
 @underflow_ignored
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class BayesPrediction(Prediction):
-    """The best that any method can do, beside the centered method at its best e.
+    """The best that any method can do. Its scores are the log posterior, so it has one rule.
 
     Attributes
     ----------
     q, q_centered : float or ndarray
-        The roots of eqs. 59 and 61, in the limit.
+        The roots of eqs. 59 and 61, in the limit. The first is NaN for more than two classes, and
+        the second for any model that eq. 61 does not cover.
+    is_optimum : bool
+        True if some method attains it. False if the means lie in small eigenspaces of the
+        covariance: it is then a ceiling, for a learner who knows how much of them is in each.
     """
 
     q: Values
     q_centered: Values
+    is_optimum: bool
+    _reached: Scores | None = field(repr=False)
+    _find_free_energy: Callable[[], Array] = field(repr=False)
+
+    def _decision(self, name: RuleName) -> Decision:
+        return super()._decision("sign")
+
+    @cached_property
+    def algorithmic_accuracy(self) -> Values:
+        """What message passing reaches in the limit: less than `limit` only in a hard phase."""
+        if self._reached is None:
+            return self.limit
+        return plain(1 - self._reached.decide("sign", self.priors).class_error @ self.priors)
+
+    @property
+    def free_energy(self) -> Values:
+        """Ψ, by which the root was chosen."""
+        return plain(self._find_free_energy())
+
+    @property
+    def _own_columns(self) -> Row:
+        return {"algorithmic_accuracy": self.algorithmic_accuracy, "is_optimum": self.is_optimum}
 
     @property
     def centered_accuracy(self) -> Values:
-        """The centered method's limit."""
+        """The centered method's limit, by eq. 61."""
         return plain(special.ndtr(np.sqrt(self.q_centered)))
 
     @property

@@ -139,5 +139,5 @@ Decision: TypeAlias = Margins | Mistakes
 
 def log_mean(logs: Array, shares: Array) -> Array:
     """log Σ_k shares_k exp(logs_k), along the last axis."""
-    with np.errstate(divide="ignore"):
+    with np.errstate(divide="ignore", invalid="ignore"):
         return np.logaddexp.reduce(logs + np.log(shares), axis=-1)

@@ -1,6 +1,6 @@
 """Every method side by side."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,8 +9,11 @@ from numpy.typing import ArrayLike
 
 from .._internal.arrays import Array, Progress, Values, plain
 from .._internal.floats import underflow_ignored
+from ..errors import OutsideTheoryError
 from ..methods.question import Question
-from ..methods.registry import METHODS, Names, for_each_method
+from ..methods.record import Method
+from ..methods.registry import METHODS, Names, for_each_method, methods_named
+from ..methods.spectral import SPECTRAL
 from ..model.kernels import KernelLike
 from ..model.mixture import Mixture
 from ..results.predictions import Prediction
@@ -46,7 +49,7 @@ class Comparison(Tabular):
         names = [name for name in self.predictions if not METHODS[name].is_bound]
         names = names or list(self.predictions)
         logs = [
-            at.log_error
+            np.fmin(at.log_error, 0)  # a method that is refused at a point does not win there
             if at.at_size is None
             else np.where(at.at_size.is_reliable, at.log_error, np.nan)
             for at in map(self.predictions.__getitem__, names)
@@ -59,6 +62,8 @@ class Comparison(Tabular):
 
         None at a size where some method has only a limit, which that size does not support.
         """
+        if not self.predictions:
+            return None
         names, logs = self._contest
         least = logs.min(axis=0)
         best = np.array(names)[(logs <= least * (1 - _TIE)).argmax(axis=0)]
@@ -69,12 +74,18 @@ class Comparison(Tabular):
     @cached_property
     def repeats(self) -> dict[str, str]:
         """The methods whose errors are all those of an earlier one, with its name."""
-        logs = {k: at.log_error for k, at in self.predictions.items() if not METHODS[k].is_bound}
-        firsts = {
-            name: next(k for k in logs if np.allclose(logs[k], own, rtol=_TIE, atol=0))
-            for name, own in logs.items()
-        }
-        return {name: first for name, first in firsts.items() if name != first}
+        runnable = (item for item in self.predictions.items() if not METHODS[item[0]].is_bound)
+        return repeated({name: at.log_error for name, at in runnable})
+
+    @property
+    def transition(self) -> Values:
+        """(c_l + c_u)/c*, above 1 where spectral clustering works; NaN if it has no theory."""
+        sizes = self.question.sizes
+        try:
+            at = self.predictions.get(SPECTRAL.name) or SPECTRAL.limit(SPECTRAL.own(self.question))
+        except OutsideTheoryError:
+            return plain(np.full(sizes.c_l.shape, np.nan))
+        return plain((sizes.c_l + sizes.c_u) / np.maximum(vars(at)["threshold_ratio"], 1e-100))
 
     @cached_property
     def labels_alone(self) -> "Comparison":
@@ -88,6 +99,8 @@ class Comparison(Tabular):
     @property
     def unlabelled_gain(self) -> Values:
         """The best accuracy here, less the best that any method reaches on the labels alone."""
+        if not self.predictions:
+            return np.nan
         alone, here = (np.exp(each._contest[1].min(axis=0)) for each in (self.labels_alone, self))
         return plain(alone - here)
 
@@ -144,7 +157,7 @@ def compare_methods(
     Examples
     --------
     >>> compare_methods(Mixture.isotropic(), c_l=2, c_u=8).best
-    'centered'
+    'self-training'
     """
     question = Question.of(
         model,
@@ -157,5 +170,24 @@ def compare_methods(
         label_noise=label_noise,
         progress=progress,
     ).with_setting(e=e, theta=theta, alpha=alpha, a=a, b=b)
-    predictions, missing = for_each_method(lambda each: each.answer(each.own(question)), methods)
-    return Comparison(predictions, missing, question)
+    return compared(question, methods)
+
+
+def compared(question: Question, methods: Names, *, strict: bool = True) -> Comparison:
+    """Unless `strict`, even a method that was named may be missing."""
+
+    def answer(method: Method) -> Prediction:
+        return method.answer(method.own(question))
+
+    if strict or not methods:
+        return Comparison(*for_each_method(answer, methods, question=question), question)
+    return Comparison(*for_each_method(answer, None, methods_named(methods)), question)
+
+
+def repeated(logs: Mapping[str, Values]) -> dict[str, str]:
+    """From log errors by method: those that equal an earlier one's, with its name."""
+    firsts = {
+        name: next(k for k in logs if np.allclose(logs[k], own, rtol=_TIE, atol=0, equal_nan=True))
+        for name, own in logs.items()
+    }
+    return {name: first for name, first in firsts.items() if name != first}

@@ -11,7 +11,7 @@ from scipy import special
 from .._internal.arrays import plain
 from .._internal.floats import underflow_ignored
 from ..errors import OutsideTheoryError
-from ..methods.bayes import predict_bayes
+from ..methods.bayes import BAYES
 from ..methods.centered import CENTERED, predict_centered
 from ..methods.laplacian import predict_laplacian
 from ..methods.question import Question
@@ -118,10 +118,14 @@ def explain(
         }
 
     def optimum() -> Row:
-        bayes = predict_bayes(model, c_l=labels, c_u=points)
+        BAYES.refuse_if_slow(question.in_the_limit())
+        bayes = BAYES.limit(Question.of(model, labels, points))
         gap = np.maximum(at.error - bayes.error, 0)
-        row = {"bayes_accuracy": bayes.accuracy, "gap_to_bayes": gap, "q_bayes": bayes.q}
-        return row | {"q_centered": bayes.q_centered, "g": unlabelled_data_ratio(bayes.q)}
+        row = {"bayes_accuracy": bayes.accuracy, "gap_to_bayes": gap}
+        if bayes.is_extension:
+            return row
+        row |= {"q_bayes": bayes.q, "q_centered": bayes.q_centered}
+        return row | {"g": unlabelled_data_ratio(bayes.q)}
 
     def whitening() -> Row:
         best = predict_whitened(model, c_l=labels, c_u=points, rule=rule)
@@ -134,7 +138,7 @@ def explain(
         "Noise over signal (Corollary 4)": lambda: _corollary_4(model, at, sums),
         "Gain over the limit e -> 0 (Proposition 6)": gain,
         "Spectral clustering (Proposition 7)": clustering,
-        "Bayes optimum (eqs. 59 and 61)": optimum,
+        "Bayes bound (eqs. 59 and 61, or their extension)": optimum,
         "Whitening (an extension)": whitening,
         "Distances (Proposition 1)": lambda: _distances(model),
     }

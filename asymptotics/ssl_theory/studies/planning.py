@@ -28,6 +28,7 @@ _QUESTIONS: dict[tuple[str, ...], Callable[..., Answer]] = {
     ("budget", "label_price", "unlabelled_price"): Curve.best_for_budget,
     ("n_l", "n_u"): lambda curve, n_l, n_u: (n_l, n_u),
 }
+_SEARCHED = 50  # sizes, in a typical plan
 _TO_RUN = ("alpha", "a", "b", "threshold", "offset_")
 _FIGURES = (
     "spread",
@@ -166,7 +167,7 @@ def plan(
         )
 
     def answer(method: Method) -> list[Row]:
-        method.limit(question.at(model.n_classes, 1))  # refuses a model that it does not cover
+        method.limit(question.at(10**6 * model.p, 1))  # refuses a model that it does not cover
         curve, described, rows = Curve(method, question), {}, []
         for point in zip(*(array.tolist() for array in arrays), strict=True):
             size = _QUESTIONS[asked](curve, *point, *costs)
@@ -178,7 +179,8 @@ def plan(
             rows.append({"method": method.name} | asked_for | described[size])
         return rows
 
-    answers, missing = for_each_method(answer, methods)
+    search = question.at(np.full(_SEARCHED, model.n_classes), 1)
+    answers, missing = for_each_method(answer, methods, question=search)
     return Plan([row for rows in answers.values() for row in rows], missing, question)
 
 

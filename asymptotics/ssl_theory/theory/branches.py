@@ -4,20 +4,12 @@ from typing import TypeAlias
 
 from ..model.kernels import Expansion, KernelLike, as_kernel
 from ..model.mixture import Mixture, require_model
-from . import binary, multiclass, tradeoff
-from .resolvent import Branch, Resolvent
+from .binary import BinaryResolvent
+from .multiclass import MulticlassResolvent
+from .resolvent import Branch
+from .signals import SignalResolvent
 
-
-class BinaryResolvent(Resolvent):
-    """The operations of `multiclass.MulticlassResolvent`, in closed form for two classes."""
-
-    at_position = binary.at_position
-    at_norm = binary.at_norm
-    without_labels = binary.without_labels
-    best_position = tradeoff.best_position
-
-
-AnyResolvent: TypeAlias = BinaryResolvent | multiclass.MulticlassResolvent
+AnyResolvent: TypeAlias = BinaryResolvent | MulticlassResolvent
 
 
 def expand(model: Mixture, kernel: KernelLike) -> Expansion:
@@ -26,9 +18,17 @@ def expand(model: Mixture, kernel: KernelLike) -> Expansion:
     return as_kernel(kernel).expand(model.tau)
 
 
-def resolvent_of(model: Mixture, kernel: KernelLike, branch: Branch = "positive") -> AnyResolvent:
+def resolvent_of(
+    model: Mixture,
+    kernel: KernelLike,
+    branch: Branch = "positive",
+    label_noise: float = 0.0,
+    signals: tuple[float, ...] = (),
+) -> AnyResolvent:
     """The resolvent, which the model keeps for the next call."""
-    expansion = expand(model, kernel)
+    arguments = expand(model, kernel), branch, label_noise
+    if signals:
+        return model.derived(SignalResolvent, *arguments, signals)
     if model.n_classes == 2:
-        return model.derived(BinaryResolvent, expansion, branch)
-    return model.derived(multiclass.MulticlassResolvent, expansion, branch)
+        return model.derived(BinaryResolvent, *arguments)
+    return model.derived(MulticlassResolvent, *arguments)

@@ -17,7 +17,7 @@ from ..results.rules import RuleName
 from ..results.scores import Scores
 from . import positions
 from .branches import AnyResolvent
-from .resolvent import HIGHEST
+from .resolvent import HIGHEST, Sums
 from .sweep import Sweep
 
 
@@ -41,17 +41,21 @@ def _at_best(resolvent: AnyResolvent, sweep: Sweep, rule: RuleName) -> CenteredP
     x, free = np.full(len(sweep.c_l), -np.inf), ~sweep.no_labels & ~sweep.no_unlabelled
     if free.any():
         limit = _limit(resolvent, sweep)[free]
-        x[free] = resolvent.best_position(sweep.c_l[free], sweep.c_u[free], limit, rule)
+        x[free] = resolvent.best_position(
+            sweep.c_l[free], sweep.c_u[free], limit, rule, sweep.which[free]
+        )
     # With no labels the best e, like any e > 0, is the spectral limit.
-    return _at_position(resolvent, sweep, x, clusters=sweep.no_labels & (resolvent.sign > 0))
+    clusters = sweep.no_labels & (resolvent.sign > 0)
+    return _at_position(resolvent.take(sweep.which), sweep, x, clusters)
 
 
 def _at_position(
     resolvent: AnyResolvent, sweep: Sweep, x: Array, clusters: Array
 ) -> CenteredPrediction:
-    e, scores = resolvent.at_position(x, sweep.c_l, sweep.c_u)
+    sums = resolvent.sums(x)
+    e, scores = resolvent.at_position(x, sweep.c_l, sweep.c_u, sums)
     e = np.where(sweep.no_labels, clusters, e)
-    return _prediction(resolvent, sweep, x, e, scores, clusters)
+    return _prediction(resolvent, sweep, x, e, scores, clusters, sums)
 
 
 def _at_norm(resolvent: AnyResolvent, sweep: Sweep) -> CenteredPrediction:
@@ -62,13 +66,20 @@ def _at_norm(resolvent: AnyResolvent, sweep: Sweep) -> CenteredPrediction:
 
 
 def _prediction(
-    resolvent: AnyResolvent, sweep: Sweep, x: Array, e: Array, scores: Scores, clusters: Array
+    resolvent: AnyResolvent,
+    sweep: Sweep,
+    x: Array,
+    e: Array,
+    scores: Scores,
+    clusters: Array,
+    sums: Sums | None = None,
 ) -> CenteredPrediction:
     """`clusters` marks the points at which the method is spectral clustering."""
     if sweep.no_labels.any():
         scores = scores.replaced(clusters, resolvent.without_labels(sweep.c_u[clusters]))
         x[clusters] = positions.supremum(resolvent, sweep.c_u[clusters])
-    sums = resolvent.sums(x)
+        sums = None
+    sums = sums or resolvent.sums(x)
     found = {
         "e": e,
         "theta": np.where(sweep.no_unlabelled, 0.0, sums.theta + 0.0),
@@ -89,7 +100,7 @@ def _prediction(
 
 def _limit(resolvent: AnyResolvent, sweep: Sweep) -> Array:
     if resolvent.sign < 0:
-        return positions.whitening_limit(resolvent, sweep.c_l, sweep.c_u)
+        return positions.whitening_limit(resolvent.take(0), sweep.c_l, sweep.c_u)
     return np.full(len(sweep.c_l), HIGHEST)
 
 

@@ -16,7 +16,7 @@ def class_means(m: Array, rho: Array) -> Array:
     return np.asarray(m)[..., None] * (_SIGNS * rho[::-1])
 
 
-def laplacian_mean(*, rho: Array, slope: float, kappa: float, delta_2: float, t: float) -> Array:
+def laplacian_mean(*, rho: Array, slope: float, kappa: float, delta_2: Array, t: float) -> Array:
     """m_k (eq. 7), with `slope` = h′/h, κ = h″/h − (h′/h)² and `delta_2` = ‖δ‖²."""
     return class_means(np.asarray(-2 * slope * delta_2 + kappa * t**2), rho)
 

@@ -22,6 +22,7 @@ def _moments(resolvent: "MulticlassResolvent", x: Array, c_l: Array, c_u: Array)
     """A over c_l ξ/c_u, and a root of V on that scale, stacked on the second axis."""
     priors, classes = resolvent.priors, len(resolvent.priors)
     targets = np.eye(classes) - priors
+    given = np.sqrt(resolvent.given)[:, None] * (np.eye(classes) - resolvent.given)
     diagonal, xi = resolvent.diagonal(x), resolvent.xi(x)[:, None, None]
     noise = (diagonal * resolvent.values) ** 2 @ resolvent.shares
     room = np.maximum(1 - xi.ravel() ** 2 * noise / c_u, EPS)
@@ -32,7 +33,7 @@ def _moments(resolvent: "MulticlassResolvent", x: Array, c_l: Array, c_u: Array)
     means, root_priors = signal @ gain, np.sqrt(priors)[:, None]
     parts = [  # V's three terms are these, each transposed times itself
         np.sqrt(np.maximum(sizes, 0))[:, :, None] * axes.mT @ (priors[:, None] * gain),
-        np.sqrt(noise / c_l[:, None, None]) * root_priors * targets,
+        np.sqrt(noise / c_l[:, None, None]) * given / resolvent.kept,
         np.sqrt(noise / c_u[:, None, None]) * xi * root_priors * means,
     ]
     root = np.asarray(np.linalg.qr(np.hstack(parts), mode="r")).mT
@@ -48,11 +49,11 @@ def _law(resolvent: "MulticlassResolvent", x: Array, c_l: Array, c_u: Array) -> 
     moments = in_blocks(lambda *a: _moments(resolvent, *a), resolvent.block_rows, x, c_l, c_u)
     means, root = moments[:, 0], moments[:, 1]
     square = 2 * ((means**2).sum(axis=2) @ resolvent.priors + (root**2).sum(axis=(1, 2)))
-    return means, root, square, np.abs(resolvent.xi(x)) * c_l / c_u
+    return means, root, square, np.abs(resolvent.xi(x)) * resolvent.kept * c_l / c_u
 
 
 def at_position(
-    resolvent: "MulticlassResolvent", x: Array, c_l: Array, c_u: Array
+    resolvent: "MulticlassResolvent", x: Array, c_l: Array, c_u: Array, sums: Sums | None = None
 ) -> tuple[Array, MulticlassScores]:
     """e, with e²/2 = ‖F_u‖²/n_u, and the scores over e."""
     means, root, square, factor = _law(resolvent, x, c_l, c_u)

@@ -14,12 +14,13 @@ _POLE_MARGIN = 0.5
 def supremum(resolvent: Resolvent, c_u: Array) -> Array:
     """The position of ξ_sup (eq. 16): where q reaches c_u, or the end of the branch."""
 
-    def excess(x: Array, log_c_u: Array) -> Array:
-        sums = resolvent.sums(x)
+    def excess(x: Array, log_c_u: Array, which: Array) -> Array:
+        sums = resolvent.take(which.astype(int)).sums(x)
         return 2 * np.log(np.abs(sums.xi)) + np.log(sums.noise) - log_c_u
 
-    distinct, index = np.unique(c_u, return_inverse=True)
-    return find_root(excess, LOWEST, HIGHEST, np.log(distinct))[index]
+    keys = c_u + 1j * np.arange(np.size(resolvent.strength))
+    distinct, index = np.unique(keys, return_inverse=True)
+    return find_root(excess, LOWEST, HIGHEST, np.log(distinct.real), distinct.imag)[index]
 
 
 def whitening_limit(resolvent: Resolvent, c_l: Array, c_u: Array) -> Array:

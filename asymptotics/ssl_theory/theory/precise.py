@@ -12,7 +12,8 @@ from ..model.covariance import diagonal
 from ..model.mixture import Mixture, require_model
 from ..model.sizes import Sizes
 from ..results.tables import Row
-from .bayes import bayes_limit, centered_root, overlap
+from .bayes import centered_root, overlap, signal_to_noise
+from .ceiling import bayes_limit
 
 MAX_DIGITS = 1000
 
@@ -65,6 +66,7 @@ def bayes_to_digits(
         Fraction(int(count), model.p) if ratio is None else ratio
         for ratio, count in zip(ratios, (n_l or 0, n_u or 0), strict=True)
     )
+    signal_to_noise(model)  # refuses other models
     rough = bayes_limit(model, Sizes.of(model.p, float(labels), float(points)))
     differ = np.flatnonzero(model.means[0] != model.means[1])
     square = sum((_exact("means", a) - _exact("means", b)) ** 2 for a, b in model.means.T[differ])

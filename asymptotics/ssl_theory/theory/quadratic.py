@@ -10,6 +10,7 @@ which runs through both signs. The classes are coded by K − 1 numbers of ident
 """
 
 from collections.abc import Mapping
+from copy import copy
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -18,14 +19,13 @@ from numpy.typing import ArrayLike
 from scipy import linalg
 
 from .._internal import checks as check
-from .._internal.arrays import Array, in_blocks
+from .._internal.arrays import Array, distinct_columns, in_blocks
 from .._internal.labels import contrasts
 from .._internal.minima import least_on_scan
 from .._internal.roots import find_root
 from ..errors import OutsideTheoryError, RefusedSettingError
 from ..model.kernels import Kernel
 from ..model.mixture import Mixture
-from ..model.noise import channel
 from ..model.sizes import Sizes
 from ..results.predictions import QuadraticPrediction
 from ..results.rules import RuleName
@@ -36,6 +36,7 @@ from .sweep import Sweep
 _NEAR = np.array([*np.geomspace(1e-9, 1e-3, 5), 0.005, 0.02, 0.06, 0.15, 0.3])
 _FAR = np.array([*np.arange(0.5, 4, 0.4), 4.5, 5.5, 7, 9, 12, 16, 21, 28])
 STEPS = np.concatenate([-np.r_[_NEAR, _FAR, 36][::-1], [0], _NEAR, _FAR])
+_PLAIN = int(np.abs(STEPS).argmin())
 _LEAST_GAIN = 1e-6  # of 1/(1 − aΔ) and 1/(1 − bΔ); at 0 the weight would be −∞
 _REFUSED = 1.0  # above the logarithm of any error
 
@@ -59,50 +60,63 @@ class Terms(NamedTuple):
 class Family:
     """The family on one model. Weights and ξ are in units of ξ_top."""
 
-    def __init__(self, model: Mixture, label_noise: float) -> None:
-        self.resolvent = resolvent = resolvent_of(model, Kernel.linear())
+    def __init__(self, model: Mixture, label_noise: float, signals: tuple[float, ...]) -> None:
+        resolvent = resolvent_of(model, Kernel.linear(), "positive", label_noise, signals)
+        self.resolvent = resolvent
         self.priors = priors = model.priors
         root, spectrum = np.sqrt(priors), model.spectrum
         self.codes = linalg.null_space(root[None]) / root[:, None]
         coded = spectrum.means @ (priors[:, None] * self.codes) / np.sqrt(resolvent.top)
         self._coded = coded[used := coded.any(axis=1)]
         self._group = np.repeat(np.arange(len(spectrum.values)), spectrum.counts)[used]
-        flips = channel(label_noise, len(priors))
-        given = priors @ flips
-        self.kept = flips[0, 0] - flips[0, 1]  # the share of a target that survives the noise
+        self.kept, given = resolvent.kept, resolvent.given
         self._targets = self.codes.T @ (np.diag(given) - np.outer(given, given)) @ self.codes
         self._to_contrasts = self.codes.T @ (priors[:, None] * contrasts(len(priors)).T)
         self.block_rows = 2**18 // (len(resolvent.values) + len(priors) ** 2 + coded.size // 8)
 
-    def _diagonal(self, step: Array) -> Array:
-        return 1 / (self.resolvent.gaps + np.exp(-step)[:, None] * self.resolvent.values)
+    def take(self, which: Array | slice) -> "Family":
+        """The family for points with these indices into the signals."""
+        if np.ndim(self.resolvent.strength) == 0:
+            return self
+        taken = copy(self)
+        taken.resolvent = self.resolvent.take(which)
+        return taken
 
-    def traces(self, step: Array) -> tuple[Array, Array, Array]:
+    def _diagonal(self, step: Array) -> Array:
+        """The eigenvalues of Q, in the units of the resolvent's own."""
+        at = self.resolvent
+        return 1 / (np.exp(-step)[:, None] * at.values + (at.gaps + np.reshape(at.lift, (-1, 1))))
+
+    def traces(self, step: Array, diagonal: Array | None = None) -> tuple[Array, Array, Array]:
         """ξ, Δ and t."""
-        shares, scaled = self.resolvent.shares, self._diagonal(step) * self.resolvent.values
-        return -np.expm1(-step), scaled @ shares, scaled**2 @ shares
+        scaled = (self._diagonal(step) if diagonal is None else diagonal) * self.resolvent.values
+        return -np.expm1(-step), scaled @ self.resolvent.shares, scaled**2 @ self.resolvent.shares
 
     def _gram(self, diagonal: Array) -> Array:
         if len(self.priors) == 2:
-            return (diagonal @ self.resolvent.weights)[:, None, None]
+            return (diagonal @ self.resolvent.weights * self.resolvent.strength)[:, None, None]
         return (self._coded.T * diagonal[:, None, self._group]) @ self._coded
 
     def terms(self, step: Array) -> Terms:
         rows = max(self.block_rows, 1)
-        blocks = [self._terms(step[i : i + rows]) for i in range(0, max(len(step), 1), rows)]
-        return (
-            blocks[0]
-            if len(blocks) == 1
-            else Terms(*map(np.concatenate, zip(*blocks, strict=True)))
-        )
+        parts = [slice(i, i + rows) for i in range(0, max(len(step), 1), rows)]
+        blocks = [self.take(part)._terms(step[part]) for part in parts]
+        if len(blocks) == 1:
+            return blocks[0]
+        return Terms(*map(np.concatenate, zip(*blocks, strict=True)))
 
     @cached_property
     def _grid(self) -> Terms:
-        return self.terms(STEPS)
+        """At all `STEPS`, with a first axis of signals."""
+        which, steps = np.meshgrid(
+            np.arange(np.size(self.resolvent.strength)), STEPS, indexing="ij"
+        )
+        flat = self.take(which.ravel()).terms(steps.ravel())
+        return Terms(*(each.reshape(steps.shape + each.shape[1:]) for each in flat))
 
     def _terms(self, step: Array) -> Terms:
-        diagonal, (xi, delta, t) = self._diagonal(step), self.traces(step)
-        signal = self._gram(diagonal)
+        diagonal = self._diagonal(step)
+        (xi, delta, t), signal = self.traces(step, diagonal), self._gram(diagonal)
         single = signal.shape[-1] == 1
         sizes, axes = (signal[:, 0], np.ones(signal.shape)) if single else np.linalg.eigh(signal)
         gain = self.kept / np.maximum(1 - xi[:, None] * sizes, 1e-15)
@@ -176,23 +190,30 @@ class Family:
         law = self.law(at, np.where(valid, z_l, 0), c_l, c_u)
         return np.where(valid, law.rough_log_error(rule, self.priors), _REFUSED)
 
-    def scan(self, c_l: Array, c_u: Array, rule: RuleName, weighted: Weighted) -> Array:
+    def scan(
+        self, c_l: Array, c_u: Array, which: Array, rule: RuleName, weighted: Weighted
+    ) -> Array:
         """That at all `STEPS`, one row a size."""
 
-        def block(c_l: Array, c_u: Array) -> Array:
-            return self.log_error(self._grid, c_l[:, None], c_u[:, None], rule, weighted)
+        def block(c_l: Array, c_u: Array, which: Array) -> Array:
+            at = Terms(*(each[which] if len(each) > 1 else each for each in self._grid))
+            return self.log_error(at, c_l[:, None], c_u[:, None], rule, weighted)
 
-        return in_blocks(block, 2**16 // len(STEPS) // len(self.priors) ** 2, c_l, c_u)
+        return in_blocks(block, 2**14 // len(STEPS) // (len(self.priors) - 1) ** 2, c_l, c_u, which)
 
-    def best_step(self, c_l: Array, c_u: Array, rule: RuleName, weighted: Weighted) -> Array:
-        def objective(step: Array, c_l: Array, c_u: Array) -> Array:
-            return self.log_error(self.terms(step), c_l, c_u, rule, weighted)
+    def best_step(self, sizes: Array, rule: RuleName, weighted: Weighted) -> Array:
+        """For each column of c_l, c_u and the index of the signal."""
 
-        def search(c_l: Array, c_u: Array) -> Array:
-            values, plain = self.scan(c_l, c_u, rule, weighted), int(np.abs(STEPS).argmin())
-            return least_on_scan(objective, STEPS, values, c_l, c_u, plain=plain)
+        def objective(step: Array, c_l: Array, c_u: Array, which: Array) -> Array:
+            return self.log_error(
+                self.take(which.astype(int)).terms(step), c_l, c_u, rule, weighted
+            )
 
-        return in_blocks(search, 2**14, c_l, c_u)
+        def search(c_l: Array, c_u: Array, which: Array) -> Array:
+            values = self.scan(c_l, c_u, which.astype(int), rule, weighted)
+            return least_on_scan(objective, STEPS, values, c_l, c_u, which, plain=_PLAIN)
+
+        return in_blocks(search, 2**14, *sizes)
 
     def step_of(self, a: Array, b: Array, c_l: Array, c_u: Array) -> tuple[Array, Array]:
         """The step and z_l at these weights. The iteration from ξ = 0 finds the right branch."""
@@ -226,8 +247,8 @@ class Family:
         return step, np.where(np.abs(z_l) < np.abs(z_u), z_l, xi - z_u)
 
 
-def family_of(model: Mixture, label_noise: float) -> Family:
-    return model.derived(Family, label_noise)
+def family_of(model: Mixture, label_noise: float, signals: tuple[float, ...] = ()) -> Family:
+    return model.derived(Family, label_noise, signals)
 
 
 def quadratic_limit(
@@ -250,8 +271,9 @@ def quadratic_limit(
     if given:
         step, z_l = family.step_of(sweep.settings["a"], sweep.settings["b"], c_l, c_u)
     else:
-        distinct, index = np.unique(c_l + 1j * c_u, return_inverse=True)
-        step = family.best_step(distinct.real, distinct.imag, rule, weighted)[index]
+        distinct, index = distinct_columns(np.array([c_l, c_u, sweep.which]))
+        step = family.best_step(distinct, rule, weighted)[index]
+    family = family.take(sweep.which)
     at = family.terms(step)
     if not given:
         z_l = family.share(at, c_l, c_u, weighted)

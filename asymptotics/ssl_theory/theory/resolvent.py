@@ -11,22 +11,25 @@ so that x = −∞ is exactly the limit e → 0.
 """
 
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from scipy import special
 
 from .._internal.arrays import Array, in_blocks
+from .._internal.cells import WIDTH, interpolated
 from .._internal.roots import find_root
 from ..errors import OutsideTheoryError
 from ..model.kernels import Expansion
 from ..model.mixture import Mixture
+from ..model.noise import label_worth, surviving
 
 Branch: TypeAlias = Literal["positive", "negative", "to_pole"]
 """The sign of ξ. `to_pole` continues the paper's branch past ξ_m, to look at θ, q and s alone."""
 
 LOWEST, HIGHEST = -600.0, 200.0  # positions at which ξ and Q³ still fit a float
 _CACHE_FLOATS = 2**15
+_TABULATED = 4000  # positions
 
 
 class Sums(NamedTuple):
@@ -66,7 +69,17 @@ def norm_coordinate(model: Mixture, kernel: Expansion) -> tuple[Array, float]:
 class Resolvent:
     """The spectrum of one model under one kernel, on one branch."""
 
-    def __init__(self, model: Mixture, kernel: Expansion, branch: Branch) -> None:
+    # What a `SignalResolvent` varies from point to point: the multiple of the signal, and the top's
+    # distance above the pole and ratio to it.
+    strength: Any = 1.0
+    lift: Any = 0.0
+    stretch: Any = 1.0
+    has_xi_m: Any
+    xi_unit: Any
+
+    def __init__(self, model: Mixture, kernel: Expansion, branch: Branch, noise: float) -> None:
+        self.kept, self.given = surviving(noise, model.priors)
+        self.worth = label_worth(noise, model.priors)
         self.priors, self.kernel, self.branch = model.priors, kernel, branch
         self.spectrum = spectrum = model.spectrum
         self.sign = -1.0 if branch == "negative" else 1.0
@@ -86,7 +99,7 @@ class Resolvent:
         self.weights, self.top = weights, 1.0  # in the model's unit, until ξ_top is known
 
         pole = max(spectrum.values[-1], norm_value)
-        overshoot = self._overshoot(pole - values) if branch == "positive" else 0.0
+        overshoot = float(self._overshoot(pole - values, 1)) if branch == "positive" else 0.0
         self.has_xi_m = overshoot > 0
         self.is_capped = not self.has_xi_m and norm_value > spectrum.values[-1]
         self.top = pole + overshoot
@@ -95,14 +108,19 @@ class Resolvent:
         self.gaps = (pole - values + overshoot) / self.top
         self.weights = weights / self.top
 
-    def _overshoot(self, gaps: Array) -> float:
+    def _overshoot(self, gaps: Array, strength: Any) -> Array:
         """How far 1/ξ_m lies above the pole, or 0 if θ never reaches 1."""
 
-        def shortfall(log_distance: Array) -> Array:
-            return -np.log(self.signal(1 / (gaps + np.exp(log_distance)[:, None])) + 1e-300)
+        def shortfall(log_distance: Array, strength: Array) -> Array:
+            signal = self.signal(1 / (gaps + np.exp(log_distance)[:, None]))
+            return -np.log(strength * signal + 1e-300)
 
-        root = float(find_root(shortfall, -150.0, 150.0))
-        return float(np.exp(root)) if root > -150 else 0.0
+        root = find_root(shortfall, -150.0, 150.0, strength)
+        return np.where(root > -150, np.exp(root), 0.0)
+
+    def take(self, which: Any) -> Self:
+        """The resolvent for points with these indices into the signals. Here there is one."""
+        return self
 
     def signal(self, diagonal: Array) -> Array:
         """θ/ξ, for each row of eigenvalues of Q."""
@@ -160,14 +178,14 @@ class Resolvent:
         return np.pad(excess, (0, int(self.has_norm_weight)))
 
     @cached_property
-    def _slack_at_top(self) -> float:
+    def _slack_at_top(self) -> Any:
         return 0.0 if self.has_xi_m else max(1 - self._columns[0][:, 1].sum(), 0.0)
 
     def _block(self, x: Array) -> Array:
-        first, second, third = self._columns
-        q1 = self.diagonal(x)
-        q2 = q1 * q1
-        out = np.empty((len(x), 9))
+        return self._contracted(self.diagonal(x))
+
+    def _contracted(self, q1: Array) -> Array:
+        (first, second, third), q2, out = self._columns, q1 * q1, np.empty((len(q1), 9))
         out[:, :3], out[:, 3:6], out[:, 6:] = q1 @ first, q2 @ second, (q2 * q1) @ third
         if self._dense_tilt is not None:
             image = q1 @ self._dense_tilt
@@ -175,10 +193,18 @@ class Resolvent:
             out[:, 8] += 2 * (image * q2) @ self.values
         return out
 
+    def _summed(self, x: Array) -> Array:
+        rows = _CACHE_FLOATS // len(self.values) if self._dense_tilt is None else 256
+        return in_blocks(self._block, rows, x).T
+
+    def _table(self, x: Array) -> Array:
+        """The nine sums as rows. In a long sweep their cost does not depend on p."""
+        is_long = len(x) > _TABULATED and len(self.values) > 16
+        return interpolated(self._summed, x) if is_long else self._summed(x)
+
     def sums(self, x: Array) -> Sums:
         """Every sum at a 1-d array of positions, in bounded working memory."""
-        rows = _CACHE_FLOATS // len(self.values) if self._dense_tilt is None else 256
-        signal, rest, *others = np.ascontiguousarray(in_blocks(self._block, rows, x).T)
+        signal, rest, *others = np.ascontiguousarray(self._table(x))
         xi = self.xi(x)
         if self.branch == "positive":
             slack = self._slack_at_top + special.expit(-x) * rest
@@ -205,12 +231,8 @@ class Resolvent:
         Each eigenvalue shapes the sums over about one unit of x, where x is the logarithm of
         its distance to the pole. Beyond all of them the sums are plain powers.
         """
-        distances = self.values if self.sign < 0 else self.gaps
+        distances = self.values if self.sign < 0 else np.append(self.gaps, self.lift / self.stretch)
         last = min(8 - np.log(distances[distances > 0].min(initial=1.0)), 100.0)
-        fine = np.arange(-8, last, 0.25)
+        fine = np.arange(-8, last, WIDTH)
         wide = np.array([3.0, 7, 15, 30, 60])
         return np.concatenate([[LOWEST], -8 - wide[::-1], fine, last + wide, [HIGHEST]])
-
-    @cached_property
-    def grid_sums(self) -> Sums:
-        return self.sums(self.grid)

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._internal.arrays import Array, in_blocks
 from .._internal.minima import least_on_scan, polished
+from ..results.orthant import FEW_CLASSES
 from ..results.rules import RuleName
 from . import positions
 
@@ -26,7 +27,12 @@ def _position(step: Array, end: Array) -> Array:
 
 
 def best_position(
-    resolvent: "MulticlassResolvent", c_l: Array, c_u: Array, limit: Array, rule: RuleName
+    resolvent: "MulticlassResolvent",
+    c_l: Array,
+    c_u: Array,
+    limit: Array,
+    rule: RuleName,
+    which: Array,
 ) -> Array:
     """The position of least error up to `limit`; −∞ where that is the end point e → 0."""
     priors = resolvent.priors
@@ -44,7 +50,7 @@ def best_position(
         scan = rough(*(cell.ravel() for cell in cells)).reshape(-1, len(_STEPS))
         step = least_on_scan(rough, _STEPS, scan, *sizes, plain=0)
         inner = np.isfinite(step)
-        for width in _POLISH_WIDTHS if inner.any() else ():
+        for width in _POLISH_WIDTHS if inner.any() and len(priors) <= FEW_CLASSES else ():
             step[inner] = polished(exact, step[inner], width, *(each[inner] for each in sizes))
         return _position(step, sizes[0])
 

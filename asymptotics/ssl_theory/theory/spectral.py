@@ -14,11 +14,13 @@ from .resolvent import HIGHEST
 def spectral_limit(model: Mixture, sizes: Sizes, kernel: KernelLike) -> SpectralPrediction:
     """The top eigenvector of Ŵ on all points, labelled or not."""
     model.require_two_classes("Spectral clustering")
-    c, resolvent = np.minimum(sizes.c_l + sizes.c_u, LARGEST), resolvent_of(model, kernel)
-    transition = resolvent.sums(np.array([HIGHEST])).q[0] if resolvent.has_xi_m else np.inf
+    c = np.minimum(sizes.c_l + sizes.c_u, LARGEST)
+    resolvent = resolvent_of(model, kernel, signals=sizes.signals)
+    at_top = resolvent.sums(np.full(np.size(resolvent.strength), HIGHEST))
+    transition = np.where(resolvent.has_xi_m, at_top.q, np.inf)
     return SpectralPrediction(
         sizes=sizes.ratios,
         priors=model.priors,
-        scores=resolvent.without_labels(c.ravel()).reshaped(c.shape),
-        threshold_ratio=float(transition),
+        scores=resolvent.take(sizes.which.ravel()).without_labels(c.ravel()).reshaped(c.shape),
+        threshold_ratio=transition[sizes.which] if sizes.signals else transition.item(),
     )

@@ -20,6 +20,7 @@ class Sweep:
     settings: dict[str, Array]
     c_l: Array
     c_u: Array
+    which: Array  # the index into the signals
 
     @classmethod
     def of(cls, sizes: Sizes, **settings: Array) -> "Sweep":
@@ -29,6 +30,7 @@ class Sweep:
             {name: value.flatten() for name, value in zip(settings, values, strict=True)},
             np.maximum(c_l.ravel(), _NO_LABELS),
             np.maximum(c_u.ravel(), _NO_UNLABELLED),
+            np.broadcast_to(sizes.which, c_l.shape).ravel(),
         )
 
     @property

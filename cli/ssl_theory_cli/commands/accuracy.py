@@ -1,5 +1,6 @@
 """ssl-theory accuracy."""
 
+import math
 from typing import Any
 
 import click
@@ -13,6 +14,7 @@ from ..failures import guarded
 @opt.tuning
 @opt.weights
 @opt.rule
+@opt.label_noise
 @opt.model
 @opt.methods()
 @opt.digits
@@ -22,69 +24,70 @@ from ..failures import guarded
 def accuracy(methods: tuple[str, ...], digits: int | None, style: str, **options: Any) -> None:
     """How accurate is each method, and which alpha should I use?
 
+    The sizes, --mu-norm, --rho1, --p, --label-noise and the parameter of --cov can all be swept.
+    Over two of them, --plot draws a phase diagram.
+
     \b
     Examples:
       ssl-theory accuracy --c-l 2 --c-u 8
       ssl-theory accuracy --n-l 50 --n-u 2000 --p 300 --cov toeplitz:0.4
       ssl-theory accuracy --c-l 1,2 --c-u 0:10:101 --plot sweep.png
+      ssl-theory accuracy --c-l 0.5 --c-u 0.1:30:60:log --mu-norm 0.2:2:60 --plot phases.png
+      ssl-theory accuracy --c-l 1 --c-u 4 --cov toeplitz:0:0.9:10 --label-noise 0.1
       ssl-theory accuracy --c-l 1 --c-u 6 --classes 3 --mu-norm 1.5
       ssl-theory accuracy --c-l 2 --c-u 8 --digits 40
     """
-    from ssl_theory import InputError, compare_methods, strain_notes
+    from ssl_theory import InputError, strain_notes, sweep
 
     from .. import comparison as layout
     from .. import render
     from ..models import take_model, take_sizes
     from ..progress import progress_bar
+    from ..sweeps import MAX_POINTS
 
     plot = options["plot"]
     render.require_outputs(plot)
-    setting = take_model(options)
-    model = setting.model
+    setting = take_model(options, may_sweep=digits is None)
     if digits is not None:
-        render.show(
-            style,
-            _to_digits(setting, options, digits, methods),
-            after=[setting.description, "These are limits."],
-        )
+        rows = _to_digits(setting, options, digits, methods)
+        render.show(style, rows, after=[setting.description, "These are limits."])
         return
-    axes, grid = take_sizes(options)
-    single = all(len(values) == 1 for values in axes.values())
-    if plot and single:
+    axes = take_sizes(options)[0] | setting.swept
+    if (points := math.prod(map(len, axes.values()))) > MAX_POINTS:
+        raise InputError(f"The sweep has {points:,} points, and the limit is {MAX_POINTS:,}.")
+    if plot and points == 1:
         raise InputError("`plot` needs a sweep, such as `c_u` 0:10:101.")
-    with progress_bar("sizes") as progress:
-        found = compare_methods(
-            model,
-            **grid,
-            kernel=setting.kernel,
-            rule=options["rule"],
-            methods=methods,
-            progress=progress,
+    asked: dict[str, Any] = {"label_noise": setting.label_noise, "rule": options["rule"]} | axes
+    with progress_bar("steps") as progress:
+        found = sweep(
+            setting.build, **asked, kernel=setting.kernel, methods=methods, progress=progress
         )
-    if plot:
-        from ssl_theory.figures import sweep_plot
+        if plot:
+            from ssl_theory.figures import sweep_plot
 
-        render.save(sweep_plot(found, axes), plot)
+            render.save(sweep_plot(found), plot)
 
-    missing = render.missing_rows(found.missing)
+    first, after = found.parts[0].comparison, [*layout.bound_notes(found), *layout.missing(found)]
     if style != "table":
-        render.show(style, found.iter_rows(), after=missing)
+        render.show(style, found.iter_rows(), after=after)
     else:
-        shown = [name for name in found.predictions if name not in found.repeats]
         extensions = render.extension_notes(
-            {"method": m, "extension": found[m].is_extension} for m in shown
+            {"method": name, "extension": at.is_extension}
+            for part in found.parts
+            for name, at in part.comparison.predictions.items()
+            if name not in found.repeats
         )
         render.show(
             style,
-            layout.point_table(found) if single else layout.sweep_table(found, grid),
-            before=[" ".join(layout.answer(found))] if single else [],
-            after=[setting.description, *layout.remarks(found), *missing, *extensions],
+            layout.point_table(first) if points == 1 else layout.sweep_table(found),
+            before=[" ".join(layout.answer(first))] if points == 1 else [],
+            after=[setting.description, *layout.remarks(found), *after, *extensions],
         )
-        if single and (confusion := layout.confusion_table(found)):
+        if points == 1 and (confusion := layout.confusion_table(first)):
             render.show(style, confusion, before=["", "Confusion matrix of the best method:"])
     render.notes(layout.unsafe_settings(found))
-    if not found.question.sizes.counted:
-        render.notes(strain_notes(model, kernel=setting.kernel))
+    if not (first.question.sizes.counted or setting.swept):
+        render.notes(strain_notes(setting.model, kernel=setting.kernel))
 
 
 def _to_digits(

@@ -16,6 +16,7 @@ from ..sweeps import NUMBERS, grid
 @click.option("--label-price", type=float, help="The price of one labelled point.")
 @click.option("--unlabelled-price", type=float, help="The price of one unlabelled point.")
 @opt.rule
+@opt.label_noise
 @opt.model
 @opt.methods(predicted=False)
 @opt.plot
@@ -47,6 +48,7 @@ def plan(methods: tuple[str, ...], plot: str | None, style: str, **options: Any)
     arguments: dict[str, Any] = grid(
         opt.take(options, "target", "budget", "c_l", "n_l", "c_u", "n_u")
     )[1]
+    arguments["label_noise"] = setting.label_noise
     with progress_bar("sizes") as progress:
         found = st.plan(
             model, **arguments, **options, kernel=setting.kernel, methods=methods, progress=progress

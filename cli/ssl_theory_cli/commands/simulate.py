@@ -20,6 +20,7 @@ _SHARES = ("theory", "simulated", "standard_error", "spread", "limit")
     is_flag=True,
     help="Tune alpha and a on each trial's true classes, as the paper does.",
 )
+@opt.label_noise
 @opt.model
 @opt.methods(predicted=False)
 @opt.trials
@@ -52,7 +53,7 @@ def simulate(
     if plot and len(swept) > 1:
         raise st.InputError("`plot` draws a simulation along one option; sweep only one.")
     arguments: dict[str, Any] = {"kernel": setting.kernel, "methods": methods, "oracle": oracle}
-    arguments |= grid | {"rule": options["rule"]}
+    arguments |= grid | {"rule": options["rule"], "label_noise": setting.label_noise}
     with render.trial_options(options) as run:
         found = st.simulate(setting.model, **arguments, **run)
     if plot:

@@ -13,7 +13,7 @@ from .cloud import Cloud
 from .edge import gains_at_load, safe_top
 from .modes import Modes, sum_root
 from .randomness import normals
-from .scoring import Draws, LabelTerm
+from .scoring import Draws, LabelTerm, flipped
 
 SHARES = np.array([0, 0.08, 0.2, 0.36, 0.52, 0.68, 0.84, 1])  # the settings that tuning tries
 _LEAST = 1e-9  # of z·max ν, which stands for α = ∞
@@ -29,7 +29,7 @@ class CenteredAtSize:
         self._pull = modes.class_means.T * counts.labels @ counts.targets  # b̄: Σ φt over the labels
         self._head_root = sum_root(modes.products, counts.judged) / modes.n
         self._label_roots = matrix_root(counts.labels[:, None, None] * modes.class_covariances)
-        self._power = counts.labels * (counts.targets**2).sum(axis=1) @ modes.label_noise
+        self._power = np.trace(counts.squares, axis1=1, axis2=2) @ modes.label_noise
         self._shift = 1 - modes.center @ modes.center - modes.nu[: modes.head].sum()
 
     def _gains(self, z: Array) -> Array:
@@ -85,9 +85,7 @@ class CenteredAtSize:
     def _label_noise(self, gains: Array, start: int) -> Array:
         """The covariance that the labels send through the modes from `start` on."""
         noise = gains[..., start:] ** 2 @ self.modes.label_noise[:, start:].T
-        return (
-            self.counts.targets.T * (self.counts.labels * noise)[..., None, :] @ self.counts.targets
-        )
+        return np.tensordot(noise, self.counts.squares, 1)
 
     def draws(self, z: Array, count: int, norm: float | None = None) -> Draws:
         """Runs at the α of each z; or, given a `norm`, each at the α that meets it."""
@@ -114,9 +112,9 @@ class CenteredAtSize:
         leak = np.sqrt(modes.nu[:head, None] / (n * slack)) * (
             by_others[:, :head] @ matrix_root(leak).mT
         )
-        b = np.broadcast_to(
-            self._pull + deviations.mT @ counts.targets, (*leak.shape[:-2], *self._pull.shape)
-        ).copy()
+        pull = self._pull + deviations.mT @ counts.targets
+        pull += flipped(counts, modes.class_means, modes.class_covariances, count)
+        b = np.broadcast_to(pull, (*leak.shape[:-2], *self._pull.shape)).copy()
         nu, axes = modes.sampled(moves / np.sqrt(slack[..., 0]))
         b[..., :head, :] = axes.mT @ (b[..., :head, :] + leak)
 

@@ -7,7 +7,7 @@ from ..._internal.arrays import Array, matrix_root
 from ...model.sizes import Counts
 from .cloud import Cloud, covariances
 from .randomness import uniforms
-from .scoring import Draws, LabelTerm
+from .scoring import Draws, LabelTerm, flipped
 
 _PICKS = 4  # a sum over few labels is far from normal, so this many real points stand for it
 
@@ -40,8 +40,11 @@ def laplacian_draws(cloud: Cloud, counts: Counts) -> Draws:
     # One step of the walk, on the features, without its stationary direction.
     step = np.tensordot(labels + points, spread.mT @ phi / size, 1)
     step -= np.outer(step @ total, step @ total) / (total @ step @ total)
-    sources = deviations(spread)
+    sources, shares = deviations(spread), labels / labels.sum()
     a = (labels[:, None] * spread.mean(axis=1) + sources).mT @ targets
+    a += flipped(
+        counts, spread.mean(axis=1) - shares @ spread.mean(axis=1), covariances(spread), draws
+    )
     a = np.linalg.inv(np.eye(features) - step * points.sum() / n) @ a
 
     # What the labels send must return to them, which fixes an offset along the degree.

@@ -9,9 +9,7 @@ drops η's part along the means, which with few labels can even swap the classes
 import numpy as np
 
 from ..._internal.arrays import Array, matrix_root
-from ..._internal.labels import contrasts
 from ...model.mixture import Mixture
-from ...model.noise import channel
 from ...model.sizes import Counts
 from ...results.samples import Moments, ScoreSample
 from ...results.scores import covariance_layers
@@ -23,7 +21,7 @@ from .reduction import reduce
 class LinearAtSize:
     """The family on one model at one size. Weights are in units of the mean variance."""
 
-    def __init__(self, model: Mixture, counts: Counts, label_noise: float) -> None:
+    def __init__(self, model: Mixture, counts: Counts) -> None:
         self.reduced = reduced = model.derived(reduce)
         self.counts, self.p, classes = counts, model.p, model.n_classes
         self.resolution = Resolution.of(classes)
@@ -33,10 +31,7 @@ class LinearAtSize:
         self.merge = np.ones((1, classes)) if model.shared_covariance else np.eye(classes)
         self.variances = reduced.variances[: len(self.merge)]
         self.group_variances = reduced.group_variances[: len(self.merge)]
-        flips, codes = channel(label_noise, classes), contrasts(classes).T
-        self.targets = flips @ codes - counts.labels @ flips @ codes / counts.labels.sum()
-        wrong = codes - (flips @ codes)[:, None]
-        self.flip_covariances = (counts.labels[:, None] * flips)[:, None] * wrong.mT @ wrong
+        self.targets = counts.targets
 
     def safe_weight(self, members: Array) -> float:
         """The largest weight on these points that at most 1% of samples refuse."""
@@ -75,7 +70,7 @@ class LinearAtSize:
             """Σ rrᵀ/p by layer: the labels' part at the class means, and all the rest."""
             own = self.targets + y_l[:, None, None, None] * centers
             labels = _by_layer(merge * counts.labels / p, own)
-            labels += np.tensordot(merge, self.flip_covariances, 1) / p
+            labels += np.tensordot(merge, counts.flips, 1) / p
             weights = merge * (np.outer(y_u**2, counts.points) / p)[:, None, None]
             rest = _by_layer(weights, centers) + (load @ merge.T)[:, None, :, None, None] * spreads
             return labels, rest
@@ -104,7 +99,7 @@ class LinearAtSize:
         # First the labels' noise, on which w depends linearly; then the echo of that w's scores.
         gamma = gamma[:, None]
         w = gamma @ (means.T * counts.labels @ self.targets / p)
-        flipped = (matrix_root(self.flip_covariances) @ by_class(by_labels)[..., None])[..., 0]
+        flipped = (matrix_root(counts.flips) @ by_class(by_labels)[..., None])[..., 0]
         w = w + gamma @ (noise(by_labels, residuals(*law(w))[0]) + means.T @ flipped / p)
         centers, spreads = law(w)
         total = (self.variances[:, None, None] * gamma[:, 0] ** 2).mean(

@@ -4,14 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..._internal.arrays import Array
+from ..._internal.arrays import Array, matrix_root
 from ...model.sizes import Counts
 from ...results.samples import Measurement, Moments, ScoreSample
 from ...results.scores import covariance_layers
 from .cloud import Cloud
-from .randomness import point_noise
+from .randomness import normals, point_noise
 
 _TINY = 1e-75  # its fourth power is still a float
+
+
+def flipped(counts: Counts, means: Array, covariances: Array, draws: int) -> Array:
+    """In each draw, what wrong labels add to Σ φtᵀ, given φ's moments in each class."""
+    if not counts.label_noise:
+        return np.zeros((1, 1, 1))
+    (classes, features), shares = means.shape, counts.labels / counts.labels.sum()
+    random = normals(draws, (classes + features) * (classes - 1), seed=5)
+    by_class, within = np.split(random.reshape(draws, -1, classes - 1), [classes], axis=1)
+    between = means.T @ (matrix_root(counts.flips) @ by_class[..., None])[..., 0]
+    root = matrix_root(np.tensordot(shares, covariances, 1))
+    return between + root @ within @ matrix_root(counts.flips.sum(axis=0)).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +67,8 @@ class Draws:
         power = layers @ cloud.group_power.mean(axis=1)
         noise = layers @ cloud.missed.mean(axis=1) + (self._extra_noise() @ power.T).mT
         if self.labels is not None:
-            t = self.labels.counts.targets
-            sent = self.labels.counts.labels * self.labels.square_weight * noise
-            covariances += t.T * sent[..., None, :] @ t
+            sent = self.labels.square_weight * noise
+            covariances += np.tensordot(sent, self.labels.counts.squares, 1)
         if self.echo is not None:
             squares = (self.echo @ self.echo.mT)[..., None, :, :]
             covariances += (noise @ self.others)[..., None, None] * squares
@@ -110,4 +121,7 @@ class Draws:
             skew -= by_block(log_variance / 2)[:, None]
             skew = np.expm1(np.minimum(skew, 50, out=skew), out=skew) * by_block(mean)[:, None]
             scores += self.labels.counts.targets.T @ (np.sqrt(noise) * fresh + skew - deviation)
+            if (counts := self.labels.counts).label_noise:
+                wrong = matrix_root(counts.flips.sum(axis=0)) @ point_noise(scores.shape, seed=4)
+                scores += np.sqrt(labels * mean_square / labels.sum() @ noise)[:, :, None] * wrong
         return ScoreSample(scores, np.full(classes, tests), self.moments(shares))

@@ -7,7 +7,7 @@ from .cloud import Cloud
 from .edge import gains_at_load
 from .modes import Modes, sum_root
 from .randomness import normals
-from .scoring import Draws
+from .scoring import Draws, flipped
 
 
 def spectral_draws(cloud: Cloud, counts: Counts) -> Draws:
@@ -24,6 +24,7 @@ def spectral_draws(cloud: Cloud, counts: Counts) -> Draws:
     joint = by_labels @ sum_root(np.concatenate([pulls, modes.products], axis=-1), counts.labels).T
     vote = counts.labels * targets @ modes.class_means + joint[:, :features]
     moves = by_others[:, 1 : 1 + pairs] @ sum_root(modes.products, counts.points).T
+    vote += np.sum(flipped(counts, modes.class_means, modes.class_covariances, draws), axis=-1)
     nu, axes = modes.sampled((moves + joint[:, features:]) / n)
 
     # This interpolates between an outlier of the spectrum and its edge.
@@ -37,9 +38,7 @@ def spectral_draws(cloud: Cloud, counts: Counts) -> Draws:
     a = gains[:, :features] * np.sqrt(nu[:, :features]) * noise
     a[:, :head] = (axes @ a[:, :head, None])[..., 0] * np.sqrt(1 - slack)
 
-    unseen = gains[:, features:] ** 2 @ (
-        counts.labels * targets**2 @ modes.label_noise[:, features:]
-    )
+    unseen = gains[:, features:] ** 2 @ (counts.squares[:, 0, 0] @ modes.label_noise[:, features:])
     a *= np.copysign(1, np.vecdot(a, vote) + np.sqrt(unseen) * doubt)[:, None]
     a = (a @ modes.axes.T)[..., None]
     return Draws(

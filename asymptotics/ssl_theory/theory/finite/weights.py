@@ -33,9 +33,13 @@ class Weights(NamedTuple):
 class WeightsAtSize:
     """The quadratic family's settings on one model at one size."""
 
-    def __init__(self, model: Mixture, counts: Counts, label_noise: float) -> None:
-        self.family, self.counts, self.unit = family_of(model, label_noise), counts, model.unit
-        self.engine = LinearAtSize(model, counts, label_noise)
+    def __init__(self, model: Mixture, counts: Counts) -> None:
+        self.family, self.counts, self.unit = (
+            family_of(model, counts.label_noise),
+            counts,
+            model.unit,
+        )
+        self.engine = LinearAtSize(model, counts)
         self.c_l = np.array([counts.labels.sum() / model.p])
         self.c_u = np.array([max(counts.points.sum() / model.p, 1e-60)])
 
@@ -67,7 +71,7 @@ class WeightsAtSize:
         return self._weights(step, "both", z_l)._replace(a=np.array([a]), b=np.array([b]))
 
     def _steps(self, rule: RuleName, weighted: Weighted) -> Array:
-        errors = self.family.scan(self.c_l, self.c_u, rule, weighted)[0]
+        errors = self.family.scan(self.c_l, self.c_u, np.zeros(1, dtype=int), rule, weighted)[0]
         near = STEPS[errors <= errors.min() + _NEAR_ENOUGH]
         end = _MULTIPLES[-1] * max(near[np.abs(near).argmin()], _LOWEST_STEP)
 
