@@ -31,7 +31,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and l
 
 def test_the_main_job(cli):
     shown, rows = cli(MAIN).stdout, cli.by_method(MAIN)
-    assert shown.startswith("Best method: centered, with accuracy 0.8218")
+    assert shown.startswith("Best method: self-training, with accuracy 0.8227")
     expected = {"laplacian": 0.7928919109, "centered": 0.8217540454, "spectral": 0.8171438519}
     for method, accuracy in (expected | {"bayes": 0.8227852083}).items():
         assert rows[method]["accuracy"] == pytest.approx(accuracy, abs=5e-11)
@@ -41,7 +41,9 @@ def test_the_main_job(cli):
 def test_formats_agree_and_counts_show_the_limit(cli):
     rows = cli.rows("accuracy --c-l 1,2 --c-u 0:10:3 --e 0.5,1")
     counted = cli.rows("accuracy --n-l 100,200 --n-u 0:1000:3 --e 0.5,1")
-    assert [row["limit"] for row in counted] == [row["accuracy"] for row in rows]
+    assert [row["limit"] for row in counted] == [
+        row["accuracy"] for row in rows if row["method"] != "self-training"
+    ]
     assert sum(row["method"] == "centered" for row in rows) == 12
     table = list(
         csv.DictReader(
@@ -56,7 +58,7 @@ def test_the_table_explains_itself(cli):
     shown = " ".join(cli(f"{MAIN} --cov toeplitz:0.6 --rho1 0.3").stdout.split())
     for text in (
         "Always calling the largest class gives 0.7000",
-        "No bayes row",
+        "may be out of reach",
         "balanced sign_rule",
         "threshold = -",
         "extension",
@@ -113,7 +115,7 @@ def test_models_from_files(cli):
         (f"{MAIN} --cov nowhere.csv", "Cannot read"),
         (f"{MAIN} --cov toeplitz:0.1 --p 1000000", "GiB"),
         (f"{MAIN} --kernel cubic", "--kernel"),
-        (f"{MAIN} --classes 3 --method bayes", "two classes"),
+        (f"{MAIN} --classes 3 --method spectral", "two classes"),
         (f"{MAIN} --rho1 0.3 --digits 20", "equal priors"),
         (f"{MAIN} --plot a.png", "needs a sweep"),
         ("plan --target 85 --n-u 800", "between 1/2 and 1"),

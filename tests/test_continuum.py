@@ -255,3 +255,27 @@ def test_no_theorem_is_claimed_outside_its_conditions():
     assert (
         co.assess(1280, dim=1, exponent=2, epsilon=0.01).basis("improved_verdict") == "unconfirmed"
     )
+
+
+def test_a_share_outside_the_checked_range_is_measured_or_unknown(cli):
+    found = co.assess(1280, dim=1, exponent=1.2)
+    assert (found["verdict"], found.basis("surviving_share")) == ("well-posed", "measured")
+    assert found["surviving_share"] == pytest.approx(0.56, abs=0.1)  # the formula says 0.012
+    huge = co.assess(10**7, dim=4, exponent=6)
+    assert (huge["verdict"], huge["surviving_share"]) == ("unknown", None)
+    assert co.assess(50, dim=2, exponent=3, epsilon=5)["mean_degree"] == 49
+    line = "continuum --n 1280 --dim 2 --exponent 4"
+    assert "is well-posed" in cli(line).stdout.splitlines()[0]
+    assert ["sigma_eta" in cli(line + more).stdout for more in ("", " --full")] == [False, True]
+
+
+def test_the_label_rate_decides_for_laplace_learning():
+    few, many = (co.assess(1500, dim=2, exponent=2, epsilon=0.12, labels=m) for m in (3, 250))
+    assert (few["verdict"], many["verdict"]) == ("degenerate", "well-posed")
+    assert few["surviving_share"] < 0.2 < 0.8 < many["surviving_share"]
+    few, many = (co.assess(10**7, dim=2, exponent=2, epsilon=0.01, labels=m) for m in (30, 10**5))
+    assert (few["verdict"], many["verdict"], many.basis("verdict")) == (
+        "degenerate",
+        "well-posed",
+        "theorem",
+    )

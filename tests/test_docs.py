@@ -3,6 +3,7 @@
 import ast
 import doctest
 import importlib
+import inspect
 import pkgutil
 import re
 from pathlib import Path
@@ -66,3 +67,24 @@ def test_each_row_of_the_map_cites_a_test_that_calls_its_function():
     rows = re.findall(r"\| `([\w.]+)` \| `(test_\w+)` \|", text(ROOT / "docs" / "theory.md"))
     assert len(rows) > 10
     assert [(name, test) for name, test in rows if name.split(".")[-1] not in sources[test]] == []
+
+
+def public_functions():
+    for module in (st, st.empirical, st.figures, st.continuum, st.estimators):
+        for item in (getattr(module, name) for name in module.__all__):
+            if inspect.isfunction(item):
+                yield item
+    yield from (getattr(each, "func", each) for each in st.figures.FIGURES.values())
+    yield from (st.Mixture, st.Mixture.isotropic, st.Mixture.toeplitz, st.CenteredTheory)
+    yield from (st.empirical.DataSource, st.figures.Plot.draw, st.figures.Plot.save)
+    yield from (st.Kernel.gaussian, st.Kernel.from_callable, st.Kernel.from_derivatives)
+
+
+def test_every_public_function_documents_its_arguments():
+    lacking = {
+        (item.__name__, name)
+        for item in public_functions()
+        for name in inspect.signature(item).parameters.keys() - {"self"}
+        if not re.search(rf"Parameters\n.*\n(.*\n)*?([\w*]+, )*\**{name}\b", inspect.getdoc(item))
+    }
+    assert not lacking

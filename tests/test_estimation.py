@@ -54,11 +54,12 @@ TARGETS = np.eye(3)[SMALL.labels]
 @pytest.mark.parametrize("method", MEASURED)
 def test_the_closed_form_is_leaving_one_out(method):
     machine, rows = st.METHODS[method].machines(SPACE, 3)[0], SMALL.labelled
+    found = machine.held_out(rows, TARGETS)
     expected = [
         machine.scores(np.delete(rows, i), machines.centered(np.delete(TARGETS, i, 0)))[i]
         for i in rows
     ]
-    assert machine.held_out(rows, TARGETS) == pytest.approx(np.array(expected), rel=1e-6, abs=1e-9)
+    assert found == pytest.approx(np.array(expected), rel=1e-6, abs=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -208,11 +209,13 @@ def test_given_priors_undo_balanced_labelling():
     assert right[1] > right[0] + 0.03
 
 
-def test_rare_classes_and_one_label_a_class_get_a_forecast():
+def test_rare_classes_get_a_forecast_but_one_label_a_class_cannot():
     data, classes = (part[:400] for part in datasets.load_digits(return_X_y=True))
-    labels = np.where(np.arange(400) < 10, classes, -1)
+    labels = np.where(np.arange(400) < 40, classes, -1)
     row = st.estimate_mixture(data, labels, unlabelled=-1).forecast(methods="knn-poisson").rows[0]
-    assert row["low"] < run("knn-poisson", data, classes, labels) < row["high"]
+    assert row["low"] < run("knn-poisson", data, classes, hidden(classes, 40, 0)) < row["high"]
+    with pytest.raises(st.InputError, match="holds labels out"):
+        st.estimate_mixture(data, classes[:10], labelled=np.arange(10))
 
 
 def test_the_check_agrees_and_overrules_a_false_forecast(monkeypatch):
@@ -244,7 +247,9 @@ def test_a_file_from_the_first_release_opens_whole(cli):
     saved, model = json.loads(path.read_text()), st.load_model(path)
     assert [model.means.tolist(), model.priors.tolist()] == [saved["means"], saved["priors"]]
     assert [model.covariances[0].tolist()] == saved["covariances"]
-    assert "1 = cat, 2 = dog" in cli(f"plan --model {path} --n-l 9 --n-u 40 --method ridge").stdout
+    assert "1 = cat, 2 = dog" in " ".join(
+        cli(f"plan --model {path} --n-l 9 --n-u 40 --method ridge").stdout.split()
+    )
 
 
 def test_label_writes_every_row_with_calibrated_probabilities(cli):
@@ -276,7 +281,7 @@ def test_a_given_graph(cli):
 
 
 def test_a_long_table_needs_no_square_matrix():
-    data, labels = pilot(st.Mixture.isotropic(8, 1.5), n_l=700, n_u=9000)
+    data, labels = pilot(st.Mixture.isotropic(8, 1.5), n_l=150, n_u=9000)
     tracemalloc.start()
     row = recommended(st.estimate_mixture(data, labels))
     assert tracemalloc.get_traced_memory()[1] < 0.3 * 8 * len(data) ** 2

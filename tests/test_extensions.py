@@ -23,7 +23,7 @@ SPIKED = [[10, 8, 8, 0.9], [90, 1, 1, 8.1]]
 @pytest.mark.parametrize("rho1", [0.5, 0.2])
 def test_the_multiclass_formulas_reduce_to_two_classes(rho1, e):
     model = st.Mixture.toeplitz(0.1, rho1=rho1)
-    general = MulticlassResolvent(model, st.Kernel.gaussian().expand(model.tau), "positive")
+    general = MulticlassResolvent(model, st.Kernel.gaussian().expand(model.tau), "positive", 0)
     found = centered_limit(general, Sizes.of(100, 2, 8), {} if e is None else {"e": e})
     expected = st.predict_centered(model, c_l=2, c_u=8, e=e, rule="sign")
     assert found.confusion == pytest.approx(expected.confusion, rel=1e-8)
@@ -32,7 +32,7 @@ def test_the_multiclass_formulas_reduce_to_two_classes(rho1, e):
 
 def test_multiclass_whitening_reduces_to_two_classes():
     model = block_model(SPIKED, 0.4)
-    general = MulticlassResolvent(model, st.Kernel.linear().expand(1), "negative")
+    general = MulticlassResolvent(model, st.Kernel.linear().expand(1), "negative", 0)
     expected = st.predict_whitened(model, c_l=1, c_u=8, rule="sign").error
     assert centered_limit(general, Sizes.of(100, 1, 8), {}).error == pytest.approx(
         expected, rel=1e-8
@@ -86,7 +86,6 @@ def test_the_multiclass_best_is_global_repeatable_and_invariant():
 def test_two_class_results_are_refused_by_name():
     for name, call in {
         "Spectral": lambda: st.predict_spectral(THREE, c=3),
-        "Bayes": lambda: st.predict_bayes(THREE, c_l=1, c_u=1),
         "threshold": lambda: st.predict_laplacian(THREE, c_l=1).best_threshold,
         "CenteredTheory": lambda: st.CenteredTheory(THREE),
         "covariances": lambda: st.Mixture(np.eye(3), covariances=[1, 1, 2]),

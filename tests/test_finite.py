@@ -40,7 +40,10 @@ def test_simulated_truths_where_the_limit_is_far_off(model, n_l, n_u, e, simulat
     ],
 )
 def test_every_method_under_the_best_rule(model, n_l, n_u):
-    for each in st.simulate(model, n_l=n_l, n_u=n_u, trials=300, workers=1).agreements:
+    methods = st.compare_methods(model, n_l=n_l, n_u=n_u).predictions.keys() - {"bayes"}
+    for each in st.simulate(
+        model, n_l=n_l, n_u=n_u, methods=methods, trials=300, workers=1
+    ).agreements:
         assert each.prediction.basis == "formula"
         assert each.simulated == pytest.approx(each.theory, abs=0.01 + 2 * each.standard_error)
         assert each.spread == pytest.approx(each.prediction.spread, rel=0.35, abs=0.003)
@@ -107,7 +110,7 @@ def test_noisy_labels_at_a_size():
 def test_without_unlabelled_points_a_later_batch_is_judged():
     model = st.Mixture.toeplitz(0.5, 40, 1.5, 0.3)
     found = st.simulate(model, n_l=40, n_u=0, trials=400, workers=1)
-    assert list(found.missing) == ["spectral", "bayes"]
+    assert list(found.missing) == ["spectral", "self-training", "bayes"]
     for each in found.agreements:
         assert each.simulated == pytest.approx(each.theory, abs=0.01)
 

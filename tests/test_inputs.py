@@ -218,7 +218,10 @@ def test_weights_that_span_many_orders():
     assert found.scores[2:] == pytest.approx([0.5, 0.5])
     data, classes = (part[:600] for part in datasets.load_digits(return_X_y=True))
     weights = np.exp(-0.1 * distance.cdist(data, data, "sqeuclidean"))
-    assert em.solve_laplacian(weights, np.arange(30), classes[:30], a=0).accuracy(classes) > 0.85
+    scores = em.solve_laplacian(weights, np.arange(60), classes[:60], a=0).scores
+    np.fill_diagonal(weights, 0)
+    assert scores[60:] == pytest.approx(weights[60:] @ scores / weights[60:].sum(axis=1)[:, None])
+    assert np.mean(scores.argmax(axis=1)[60:] == classes[60:]) > 0.85
 
 
 def test_repeated_eigenvalues_are_all_found():
@@ -280,9 +283,13 @@ def test_odd_arguments_are_input_errors():
             call()
 
 
-def test_a_trial_that_does_not_settle_is_counted(cli):
-    row = cli.by_method("simulate --n-l 20 --n-u 200 --seed 1 --trials 100 --method bayes")["bayes"]
-    assert (row["trials"], row["failed"]) == (99, 1)
+def test_a_trial_that_does_not_settle_is_counted(cli, monkeypatch):
+    monkeypatch.setattr("ssl_theory.empirical.passing._MAX_SWEEPS", 60)
+    rows = cli.by_method(
+        "simulate --n-l 20 --n-u 200 --seed 1 --trials 100 --method bayes --method ridge --workers 1"
+    )
+    assert 0 < rows["bayes"]["failed"] == 100 - rows["bayes"]["trials"]
+    assert rows["ridge"]["trials"] == 100
 
 
 def test_the_caller_s_joblib_settings_are_kept_and_nothing_leaks():

@@ -98,12 +98,9 @@ def test_bad_arguments_are_named(arguments, message):
         st.predict_centered(DEFAULT, **SIZES | arguments)
 
 
-@pytest.mark.parametrize(
-    "model", [st.Mixture.toeplitz(0.1), st.Mixture.isotropic(rho1=0.3), UNEQUAL]
-)
-def test_bayes_refuses_what_it_does_not_cover(model):
+def test_bayes_refuses_unequal_covariances():
     with pytest.raises(st.OutsideTheoryError, match="Bayes"):
-        st.predict_bayes(model, **SIZES)
+        st.predict_bayes(UNEQUAL, **SIZES)
 
 
 @pytest.mark.parametrize("exp", [math.exp, np.exp, mpmath.exp])
@@ -186,7 +183,7 @@ def test_strain_is_reported_only_where_there_is_some():
 
 def test_results_print_and_become_frames():
     found = st.compare_methods(DEFAULT, c_l=2, c_u=np.arange(20))
-    assert found.to_frame().pivot(index="c_u", columns="method", values="accuracy").shape == (20, 7)
+    assert found.to_frame().pivot(index="c_u", columns="method", values="accuracy").shape == (20, 8)
     assert "0.792892" in repr(found)
     assert "more rows" in found._repr_html_()
     assert "0.821754" in repr(st.predict_centered(DEFAULT, **SIZES))

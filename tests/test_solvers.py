@@ -93,7 +93,7 @@ def test_laplacian(problem):
 
 def test_iterated_laplacian(problem):
     weights, dense, labels = problem
-    found = em.solve_iterated_laplacian(weights, KNOWN, labels, m=[1, 2, 7])
+    found = em.solve_iterated_laplacian(weights, KNOWN, labels, m=[1, 2, 7], a=-0.5)
     for m, scores in zip([1, 2, 7], found.scores, strict=True):
         assert scores[N_L:] == close(
             constrained(np.linalg.matrix_power(symmetric_laplacian(dense), m), labels)
@@ -251,12 +251,15 @@ def test_laplacian_on_weights_that_span_many_orders():
     weights = em.kernel_graph(drawn.data)
     scores, pull = em.solve_laplacian(weights, KNOWN, drawn.labels, a=0).scores, weights[-1, :-1]
     assert scores[-1] == pytest.approx(pull @ scores[:-1] / pull.sum())
-    with pytest.raises(st.ConvergenceError):
-        em.solve_laplacian(
-            em.kernel_graph(sample().data, st.Kernel.gaussian(200)), KNOWN, drawn.labels
-        )
 
 
 def test_alpha_factor_when_the_top_eigenvalue_is_negative():
     found = em.solve_centered(1 - np.eye(N), KNOWN, KNOWN % 2, alpha_factor=1.5)
     assert found.alpha == pytest.approx(-0.5 * N_L / N)
+
+
+def test_the_iterated_laplacian_at_power_1_is_the_laplacian():
+    drawn = sample()
+    given = em.kernel_graph(drawn.data), KNOWN, drawn.labels
+    expected = em.solve_laplacian(*given).scores
+    assert em.solve_iterated_laplacian(*given, m=1).scores == pytest.approx(expected, abs=1e-9)

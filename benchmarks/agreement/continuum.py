@@ -4,6 +4,7 @@ Sample s is `standard_points(n, dim, s)`. Disconnected samples are dropped from 
 """
 
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 from scipy.sparse import csgraph
@@ -11,6 +12,7 @@ from scipy.sparse import csgraph
 import ssl_theory as st
 from ssl_theory import continuum as co
 from ssl_theory.continuum.geometry import Graph
+from ssl_theory.continuum.measuring import measured_share
 from ssl_theory.continuum.simulation import solve_standard
 from ssl_theory.continuum.survival import label_positions
 
@@ -188,15 +190,37 @@ def reference_values():
 
 
 def other_exponents():
-    """The predicted share where its constants were interpolated, not measured."""
+    """The share's heuristic at the corners of the range in which it is printed."""
+    for dim, exponent in product((1, 2), (2, 3, 6, 12)):
+        gaps = []
+        for n in (300, 1280, 4000):
+            for epsilon in np.geomspace(
+                co.connection_radius(n, dim, 0.9), 0.2 if n < 4000 else 0.06, 3
+            ):
+                (row,) = co.simulate(n, dim=dim, exponent=exponent, epsilon=epsilon, trials=8).rows
+                if row["share_theory"] is not None:
+                    gaps.append(row["share_simulated"] - row["share_theory"])
+        yield {
+            "dim": dim,
+            "exponent": exponent,
+            "simulated less predicted": f"{min(gaps):+.2f} to {max(gaps):+.2f}",
+        }
+
+
+def label_rates():
+    """The measured share against the label rate over εᵖ, at n = 4,000."""
     for dim, exponent, epsilon in (
-        (2, 1.5, 0.09),
-        (2, 3, 0.09),
-        (2, 6, 0.09),
-        (2, 12, 0.09),
-        (3, 2, 0.2),
-        (3, 5, 0.2),
+        (1, 2, 0.02),
+        (2, 2, 0.1),
+        (3, 2, 0.18),
+        (2, 1.5, 0.06),
+        (2, 3, 0.1),
     ):
         row = {"dim": dim, "exponent": exponent, "ε": epsilon}
-        row["predicted"] = co.surviving_share(1280, dim, exponent, epsilon)
-        yield row | {"simulated": float(_runs("original", dim, exponent, epsilon, 10)[0])}
+        for ratio in (0.03, 0.1, 0.3, 1, 3, 10, 30):
+            labels = round(ratio * 4000 * epsilon**exponent)
+            row[str(ratio)] = None
+            if 3 <= labels <= 3900:
+                share = measured_share(4000, dim, exponent, epsilon, labels, None)
+                row[str(ratio)] = f"{share:.2f}"
+        yield row

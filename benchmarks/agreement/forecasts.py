@@ -22,7 +22,7 @@ from ssl_theory.estimation.learners import Classifier, Labels, Table, methods_fo
 from ssl_theory.estimation.measuring import Pilot
 from ssl_theory.estimators import GraphClassifier
 
-from ..panel import HELD_OUT, PANEL, extra_file, load, random_labels
+from ..panel import HELD_OUT, PANEL, TABULAR, extra_file, load, random_labels
 
 _PILOT, _PILOTS = 100, 24
 _TRUTHS = {40: 40, 100: 24, 400: 6}  # sizes, and runs at each
@@ -192,13 +192,17 @@ def panel():
     yield from _summary(_results(PANEL))
 
 
+def tabular():
+    yield from _summary(_results(TABULAR))
+
+
 def held_out():
     yield from _summary(_results(HELD_OUT))
 
 
 def labels():
     """Mean error in per cent at 100 labels."""
-    for title, names in (("panel", PANEL), ("held out", HELD_OUT)):
+    for title, names in (("panel", PANEL), ("tabular", TABULAR), ("held out", HELD_OUT)):
         results = _results(names).values()
         peers = {
             name: np.mean([each["peers"][name] for each in results])
@@ -211,21 +215,48 @@ def labels():
         yield row | {"below the best peer": f"{1 - ours / min(peers.values()):.0%}"}
 
 
+def _citation_graphs():
+    for name in ("cora", "citeseer"):
+        if (content := extra_file(name)) is not None:
+            whole = graphs.undirected(len(content["y"]), *content["edges"].T)
+            component = csgraph.connected_components(whole)[1]
+            kept = np.flatnonzero(component == np.bincount(component).argmax())
+            yield name, whole[kept][:, kept], content["y"][kept].astype(int)
+
+
+def given_graphs(pilots=24):
+    """Forecasts at the pilot's size, from a graph alone."""
+    halves = np.arange(1000) % 2
+    blocks = st.empirical.block_model(halves, q_in=0.016, q_out=0.005, rng=0)
+    for name, weights, classes in (*_citation_graphs(), ("block model", blocks, halves)):
+        rng, rows, runs = np.random.default_rng(0), [], []
+        for _ in range(pilots):
+            known = random_labels(classes, _PILOT, rng)
+            found = st.estimate_mixture(None, classes[known], labelled=known, graph=weights)
+            rows += [row for row in found.forecast().rows if row["recommended"]]
+            given = np.where(np.isin(np.arange(len(classes)), known), classes, -1)
+            fits = {m: GraphClassifier(m, graph=weights).fit(None, given) for m in found.methods}
+            runs.append(
+                {m: np.mean((f.transduction_ == classes)[given < 0]) for m, f in fits.items()}
+            )
+        truth = [np.mean([run[row["method"]] for run in runs]) for row in rows]
+        low, forecast, high = np.transpose(
+            [[row[k] for k in ("low", "accuracy", "high")] for row in rows]
+        )
+        yield {
+            "graph": name,
+            "miss": f"{100 * np.abs(forecast - truth).mean():.1f}",
+            "bias": f"{100 * np.mean(forecast - truth):+.1f}",
+            "covered": f"{np.mean((low <= truth) & (truth <= high)):.0%}",
+        }
+
+
 def citations(trials=60):
     """On the largest component, against GraphLearning's Poisson learning."""
     import graphlearning
 
-    for name in ("cora", "citeseer"):
-        if (content := extra_file(name)) is None:
-            continue
-        whole = graphs.undirected(len(content["y"]), *content["edges"].T)
-        component = csgraph.connected_components(whole)[1]
-        kept = np.flatnonzero(component == np.bincount(component).argmax())
-        weights, classes, rng = (
-            whole[kept][:, kept],
-            content["y"][kept].astype(int),
-            np.random.default_rng(0),
-        )
+    for name, weights, classes in _citation_graphs():
+        rng = np.random.default_rng(0)
         for each in (1, 5, 20):
             runs = []
             for _ in range(trials):
@@ -235,7 +266,7 @@ def citations(trials=60):
                         for k in range(classes.max() + 1)
                     ]
                 )
-                given = np.where(np.isin(np.arange(len(kept)), rows), classes, -1)
+                given = np.where(np.isin(np.arange(len(classes)), rows), classes, -1)
                 ours = GraphClassifier(graph=weights).fit(None, given).transduction_
                 theirs = graphlearning.ssl.poisson(sparse.csr_matrix(weights)).fit_predict(
                     rows, classes[rows]

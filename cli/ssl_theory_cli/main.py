@@ -5,6 +5,7 @@ import gc
 import click
 
 from .commands.accuracy import accuracy
+from .commands.blocks import blocks
 from .commands.continuum import continuum
 from .commands.estimate import estimate
 from .commands.explain import explain
@@ -16,7 +17,7 @@ from .commands.table import table
 
 
 @click.group(
-    commands=[accuracy, explain, simulate, plan, estimate, label, figure, table, continuum],
+    commands=[accuracy, explain, simulate, plan, estimate, label, blocks, figure, table, continuum],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="ssl-theory", prog_name="ssl-theory")

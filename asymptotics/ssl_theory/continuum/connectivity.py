@@ -20,6 +20,17 @@ def connection_probability(n: int, dim: int, epsilon: float) -> float:
 
     In one dimension, with both end points among the n, this is exact to 1e-30. In more it is a
     heuristic that counts isolated points, checked up to five dimensions.
+
+    Parameters
+    ----------
+    n, dim : int
+        The number of points, and their dimension.
+    epsilon : float
+        The graph's radius.
+
+    Returns
+    -------
+    float
     """
     n, dim, epsilon = checked_n(n), checked_dim(dim), check.positive("epsilon", epsilon)
     if epsilon >= math.sqrt(dim):
@@ -51,7 +62,18 @@ def _on_interval(n: int, epsilon: float) -> float:
 
 @underflow_ignored
 def connection_radius(n: int, dim: int, probability: float = 0.95) -> float:
-    """The ε at which the graph is connected with this probability."""
+    """The ε at which the graph is connected with this probability.
+
+    Parameters
+    ----------
+    n, dim : int
+        The number of points, and their dimension.
+    probability : float, optional
+
+    Returns
+    -------
+    float
+    """
     chance = check.number("probability", probability)
     check.require("probability", chance, 1e-9 <= chance <= 1 - 1e-9, "lie between 0 and 1")
 
@@ -63,7 +85,17 @@ def connection_radius(n: int, dim: int, probability: float = 0.95) -> float:
 
 
 def transport_rate(n: int, dim: int) -> float:
-    """ℓₙ: ε must be well above it, and for dim ≥ 2 it is the order of the ∞-transport distance."""
+    """ℓₙ: ε must be well above it, and for dim ≥ 2 it is the order of the ∞-transport distance.
+
+    Parameters
+    ----------
+    n, dim : int
+        The number of points, and their dimension.
+
+    Returns
+    -------
+    float
+    """
     n, dim = checked_n(n), checked_dim(dim)
     if dim == 1:
         return math.sqrt(math.log(math.log(n)) / n)

@@ -27,10 +27,20 @@ def solve_game(
     tolerance: float = 1e-12,
     max_steps: int = 5000,
 ) -> GraphSolution:
-    """Solve it with β = (dim + 2)/(dim + exponent), which has the variational model's limit.
+    """The game-theoretic p-Laplacian on equal weights, with β = (dim + 2)/(dim + exponent).
 
-    That β is derived for equal weights, so there is no profile. `tolerance` bounds the
-    equation's residual, as a share of the range of the labels.
+    Parameters
+    ----------
+    points, labelled, values, epsilon, k, max_steps
+        As in `solve_p_laplacian`.
+    exponent : float
+        At least 2.
+    tolerance : float, optional
+        On the equation's residual, as a share of the range of the labels.
+
+    Returns
+    -------
+    GraphSolution
     """
     exponent = checked_exponent(exponent)
     check.require("exponent", exponent, exponent >= 2, "be 2 or more in the game-theoretic model")

@@ -35,7 +35,18 @@ def as_values(name: str, values: ArrayLike, count: int) -> Array:
 
 
 def standard_points(n: int, dim: int, rng: Seed = None) -> Array:
-    """The standard problem's two labelled points, then n − 2 uniform ones."""
+    """The standard problem's two labelled points, then n − 2 uniform ones.
+
+    Parameters
+    ----------
+    n, dim : int
+        The number of points, and their dimension.
+    rng : int or Generator, optional
+
+    Returns
+    -------
+    ndarray, shape (n, dim)
+    """
     labels = label_positions(dim)
     check.require_memory(4.0 * n * dim, "This sample", "Lower `n`.")
     rest = check.generator(rng).random((check.count("n", n, least=3) - 2, labels.shape[1]))

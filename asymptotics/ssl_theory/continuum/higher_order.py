@@ -25,6 +25,18 @@ def solve_higher_order(
     """Minimise ½⟨f, (Lₙ + τ²I)^order f⟩/n under the labels, with Lₙ = 2(D − W)/(σ₂ n ε²).
 
     Any real order is allowed, so all eigenvectors are taken and time is cubic in the points.
+
+    Parameters
+    ----------
+    points, labelled, values, epsilon, profile
+        As in `solve_p_laplacian`.
+    order : float
+    tau : float, optional
+        0 or more.
+
+    Returns
+    -------
+    GraphSolution
     """
     order, tau = check.positive("order", order), check.number("tau", tau)
     check.require("tau", tau, tau >= 0, "be 0 or more")

@@ -67,7 +67,23 @@ def _gauss(edges: Array) -> tuple[Array, Array]:
 def continuum_energy(
     function: Field, *, dim: int, exponent: float, density: Field | None = None
 ) -> float:
-    """E∞ of a smooth function, to about nine digits."""
+    """E∞ of a smooth function, to about nine digits.
+
+    Parameters
+    ----------
+    function : callable
+        Of the coordinates in the unit cube, as arrays.
+    dim : int
+        At most 3.
+    exponent : float
+        The p of the p-Laplacian, above 1.
+    density : callable, optional
+        ρ as a function of the coordinates; by default uniform.
+
+    Returns
+    -------
+    float
+    """
     dim, exponent = check.count("dim", dim, least=1, most=3), checked_exponent(exponent)
     nodes, weights = (a.ravel() for a in _gauss(np.linspace(0, 1, (1001, 101, 17)[dim - 1])))
     grid, step = np.array(np.meshgrid(*[nodes] * dim)), 1e-5
@@ -94,6 +110,24 @@ def continuum_minimiser(
 
     In two it is piecewise linear on a `cells` × `cells` grid, with each label on its nearest
     node. Its energy then converges slowly, like cells^(−(p−2)/(p−1)); see `limit_energy`.
+
+    Parameters
+    ----------
+    positions : array_like
+        Of the labels, in the unit interval or square.
+    values : array_like
+        The labels.
+    exponent : float
+        The p of the p-Laplacian, above 1.
+    density : callable, optional
+        ρ as a function of the coordinates; by default uniform.
+    cells : int, optional
+        Along each side of the square.
+
+    Returns
+    -------
+    Minimiser
+        It is called with points.
     """
     exponent, points = (
         checked_exponent(exponent),
@@ -125,7 +159,18 @@ def continuum_minimiser(
 def region_minimiser(
     labels: Field, *, exponent: float, density: Field | None = None, cells: int = 80
 ) -> Minimiser:
-    """The minimiser on the square when `labels(x, y)` fixes whole regions and is NaN elsewhere."""
+    """The minimiser on the square when `labels(x, y)` fixes whole regions and is NaN elsewhere.
+
+    Parameters
+    ----------
+    labels : callable
+    exponent, density, cells
+        As in `continuum_minimiser`.
+
+    Returns
+    -------
+    Minimiser
+    """
     axis = np.linspace(0, 1, check.count("cells", cells, least=2, most=1000) + 1)
     grid = np.meshgrid(axis, axis, indexing="ij")
     fixed = np.broadcast_to(np.asarray(labels(*grid), dtype=float), grid[0].shape)
@@ -138,7 +183,17 @@ def region_minimiser(
 def limit_energy(
     positions: ArrayLike, values: ArrayLike, *, exponent: float, density: Field | None = None
 ) -> float:
-    """The least E∞ with point labels. In 2-D it is extrapolated from two grids, a heuristic."""
+    """The least E∞ with point labels. In 2-D it is extrapolated from two grids, a heuristic.
+
+    Parameters
+    ----------
+    positions, values, exponent, density
+        As in `continuum_minimiser`.
+
+    Returns
+    -------
+    float
+    """
     points = as_points("positions", positions)
     solve = partial(continuum_minimiser, values=values, exponent=exponent, density=density)
     if points.shape[1] != 2:

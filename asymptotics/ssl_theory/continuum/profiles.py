@@ -72,6 +72,20 @@ def _moment(dim: int, power: float, profile: Profile) -> float:
 def sigma_eta(dim: int, exponent: float, profile: Profile = "indicator") -> float:
     """σ_η = ∫ η(|h|) |h₁|^exponent dh, the ratio of the discrete energy to the continuum one.
 
+    Parameters
+    ----------
+    dim : int
+    exponent : float
+        The p of the p-Laplacian, above 1.
+    profile : {"indicator", "gaussian"} or callable, optional
+        η, the weight of an edge against its length over ε.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
     >>> round(sigma_eta(2, 4), 9)
     0.392699082
     """
@@ -80,5 +94,16 @@ def sigma_eta(dim: int, exponent: float, profile: Profile = "indicator") -> floa
 
 @underflow_ignored
 def kernel_mass(dim: int, profile: Profile = "indicator") -> float:
-    """m₀ = ∫ η(|h|) dh."""
+    """m₀ = ∫ η(|h|) dh.
+
+    Parameters
+    ----------
+    dim : int
+    profile : {"indicator", "gaussian"} or callable, optional
+        η, the weight of an edge against its length over ε.
+
+    Returns
+    -------
+    float
+    """
     return _moment(checked_dim(dim), 0.0, profile)

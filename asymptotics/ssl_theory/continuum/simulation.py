@@ -16,8 +16,9 @@ from .connectivity import checked_n, connection_probability, connection_radius
 from .game import solve_game
 from .geometry import Graph, GraphSolution, LabelledGraph, standard_points
 from .limit import Minimiser, continuum_minimiser
-from .profiles import ball_volume, checked_dim, checked_exponent
-from .survival import improved_bias, label_distance, label_positions, surviving_share
+from .measuring import mean_degree
+from .profiles import checked_dim, checked_exponent
+from .survival import checked_share, improved_bias, label_positions
 from .variational import solve_p_laplacian
 
 MODELS = ("original", "improved", "game")
@@ -59,9 +60,13 @@ class _Trial:
         connected = [outcome for outcome in outcomes if outcome is not None]
         for index, model in enumerate(self.models):
             share = error = None
-            if model == "original" and self.epsilon < label_distance(self.dim):
-                share = surviving_share(self.n, self.dim, self.exponent, self.epsilon)
-                error = (1 - share) / 12**0.5 if self.dim == 1 and share < 0.8 else None
+            if model == "original":
+                share = checked_share(self.n, self.dim, self.exponent, self.epsilon)
+                error = (
+                    (1 - share) / 12**0.5
+                    if share is not None and self.dim == 1 and share < 0.8
+                    else None
+                )
             elif model == "improved" and self.dim == 1 and self.epsilon > self.n**-0.5:
                 error = improved_bias(self.epsilon)  # once it outweighs the sample's noise
             row: Row = {"model": model, "epsilon": self.epsilon}
@@ -93,6 +98,22 @@ def simulate(
 
     Disconnected samples count toward connectivity only. The error needs a minimiser, so it is
     given in one dimension, and in two for an exponent above 2 and up to 20.
+
+    Parameters
+    ----------
+    n, dim : int
+        The number of points, and their dimension.
+    exponent : float
+        The p of the p-Laplacian, above 1.
+    epsilon : array_like, optional
+        Radii; by default one that connects 99% of samples.
+    models : iterable of {"original", "improved", "game"}, optional
+    trials, rng, workers, progress
+        As in `ssl_theory.simulate`.
+
+    Returns
+    -------
+    Table
     """
     n, dim, exponent, models = (
         checked_n(n),
@@ -112,7 +133,7 @@ def simulate(
     if exponent > dim and (dim == 1 or (dim == 2 and exponent <= _MOST_ON_MESH)):
         limit = continuum_minimiser(label_positions(dim), [0, 1], exponent=exponent, cells=160)
     tasks = [_Trial(n, dim, exponent, float(radius), models, limit) for radius in radii]
-    floats = 20.0 * n * (1 + n * min(ball_volume(dim) * min(radii.max(), 10) ** dim, 1))
+    floats = 20.0 * n * (1 + mean_degree(n, dim, radii.max()))
     results = run_trials(
         tasks, [repeats] * len(tasks), rng=rng, workers=workers, progress=progress, floats=floats
     )
@@ -120,4 +141,5 @@ def simulate(
         row for task, outcomes in zip(tasks, results, strict=True) for row in task.rows(outcomes)
     ]
     exact = "exact" if dim == 1 else "a heuristic"
-    return Table(rows, (f"The predicted share and error are heuristics; connectivity is {exact}.",))
+    note = f"Share and error are heuristics, given where checked; connectivity is {exact}."
+    return Table(rows, (note,))

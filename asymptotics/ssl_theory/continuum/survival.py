@@ -21,6 +21,7 @@ from .profiles import ball_volume, checked_dim, checked_exponent, sigma_eta
 # measured capacities give it at exponents 4 and 2.
 _DECAY = np.array([0, 1 / 3, 1, 5])
 _LOG_REACH = np.log([0.3, 0.4769, 1.11, 1.11 * math.exp(4 * 1.267)])
+WIDEST_CHECKED, _LEAST_DEGREE = 0.2, 12
 
 
 def label_positions(dim: int) -> Array:
@@ -40,6 +41,22 @@ def surviving_share(n: int, dim: int, exponent: float, epsilon: float) -> float:
 
     Two spikes and the smooth bulk share the unit jump like resistors in series.
 
+    Parameters
+    ----------
+    n, dim : int
+        The number of points, and their dimension.
+    exponent : float
+        The p of the p-Laplacian, above 1.
+    epsilon : float
+        The graph's radius.
+
+    Returns
+    -------
+    float
+        The bare formula. `assess` gives it only where it is checked, and otherwise measures it.
+
+    Examples
+    --------
     >>> round(surviving_share(1280, 1, 2, 0.02), 3)
     0.742
     """
@@ -70,6 +87,21 @@ def higher_order_share(n: int, dim: int, order: float, epsilon: float, tau: floa
 
     Point labels act as noisy observations. They stand at ¼ and ¾ of the interval, or as in the
     standard problem in two dimensions.
+
+    Parameters
+    ----------
+    n, dim : int
+        The number of points, and their dimension.
+    order : float
+        The power of the Laplacian, above dim/2.
+    epsilon : float
+        The graph's radius.
+    tau : float, optional
+        As in `solve_higher_order`.
+
+    Returns
+    -------
+    float
     """
     n, dim = checked_n(n), check.count("dim", dim, least=1, most=2)
     epsilon, tau, order = map(check.positive, ("epsilon", "tau", "order"), (epsilon, tau, order))
@@ -83,3 +115,10 @@ def higher_order_share(n: int, dim: int, order: float, epsilon: float, tau: floa
     log_stiffness = math.log(2 * ball_volume(dim) / sigma_eta(dim, 2)) - 2 * math.log(epsilon)
     log_noise = math.log(n) - order * np.logaddexp(log_stiffness, 2 * math.log(tau))
     return float(special.expit(np.log(max(gap, 1e-300)) - log_noise))
+
+
+def checked_share(n: int, dim: int, exponent: float, epsilon: float) -> float | None:
+    """`surviving_share`, within the range in which simulation bears it out to about 0.05."""
+    inside = dim <= 2 and 2 <= exponent <= 12 and epsilon <= WIDEST_CHECKED
+    dense = inside and n * ball_volume(dim) * epsilon**dim >= _LEAST_DEGREE
+    return surviving_share(n, dim, exponent, epsilon) if dense else None

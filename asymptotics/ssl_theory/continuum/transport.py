@@ -44,6 +44,21 @@ def tlp_distance(
     """The TLᵖ distance between f on the points x and g on the points z.
 
     Equal, unweighted clouds make it an assignment problem, and others a linear programme.
+
+    Parameters
+    ----------
+    x, z : array_like
+        Points, one a row.
+    f, g : array_like
+        A value at each of them.
+    exponent : float, optional
+        The p.
+    x_weights, z_weights : array_like, optional
+        Their masses; by default equal.
+
+    Returns
+    -------
+    float
     """
     x, z = _clouds(x, z)
     f, g, exponent = (
@@ -87,6 +102,16 @@ def infinity_distance(x: ArrayLike, z: ArrayLike | None = None) -> float:
     """The least largest move that takes the points x to as many points z.
 
     Without z, the points lie in [0, 1] and the distance is to the uniform density there.
+
+    Parameters
+    ----------
+    x : array_like
+        Points, one a row.
+    z : array_like, optional
+
+    Returns
+    -------
+    float
     """
     if z is None:
         line = np.sort(as_points("x", x), axis=0)

@@ -24,7 +24,27 @@ def solve_p_laplacian(
 ) -> GraphSolution:
     """Minimise Eₙ with `values` fixed at the `labelled` points, on an ε-graph or a k-NN graph.
 
-    `improved` first gives each label to every point closer than 2ε (Slepčev & Thorpe).
+    Parameters
+    ----------
+    points : array_like, shape (n, dim)
+    labelled : array_like of int
+        The points whose value is fixed.
+    values : array_like
+        Their values.
+    exponent : float
+        The p of the p-Laplacian, above 1.
+    epsilon, k : float or int
+        One of the graph's radius and its number of neighbours.
+    profile : {"indicator", "gaussian"} or callable, optional
+        η, the weight of an edge against its length over ε.
+    improved : bool, optional
+        First give each label to every point closer than 2ε (Slepčev & Thorpe).
+    max_steps : int, optional
+        Of Newton's method.
+
+    Returns
+    -------
+    GraphSolution
     """
     exponent, max_steps = checked_exponent(exponent), check.count("max_steps", max_steps, least=1)
     graph = Graph.of(points, epsilon, k, profile)
@@ -47,6 +67,18 @@ def discrete_energy(
     k: int | None = None,
     profile: Profile = "indicator",
 ) -> float:
-    """Eₙ of a function given at every point. It tends to σ_η times the continuum energy."""
+    """Eₙ of a function given at every point. It tends to σ_η times the continuum energy.
+
+    Parameters
+    ----------
+    points : array_like, shape (n, dim)
+    values : array_like, shape (n,)
+    exponent, epsilon, k, profile
+        As in `solve_p_laplacian`.
+
+    Returns
+    -------
+    float
+    """
     graph = Graph.of(points, epsilon, k, profile)
     return graph.energy(as_values("values", values, len(graph.points)), checked_exponent(exponent))

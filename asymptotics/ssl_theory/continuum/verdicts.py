@@ -1,32 +1,65 @@
 """Well-posed, degenerate or disconnected, for each of the four models."""
 
 from .connectivity import transport_rate
-from .findings import DERIVED, HEURISTIC, THEOREM, UNCONFIRMED, Case, Finding
+from .findings import DERIVED, HEURISTIC, THEOREM, UNCONFIRMED, UNKNOWN, Case, Finding
+from .profiles import kernel_mass, sigma_eta
 from .survival import label_distance
 
 _WELL, _DEGENERATE, _APART = "well-posed", "degenerate", "disconnected"
+_FAR_BELOW, _FAR_ABOVE = 0.3, 10.0  # of the label rate's scale; checked by simulation
 _BELOW_RATE = "exponent > dim, but epsilon is below the rate that the theorem needs"
 
 
-def verdicts(case: Case, order: float, connected: float) -> list[Finding]:
-    """For the original, improved, game-theoretic and higher-order models, in that order."""
-    found = [_original(case), _improved(case), _game(case), _higher_order(case, order)]
-    if connected >= 0.5:
+def verdicts(case: Case, order: float) -> list[Finding]:
+    """For the original model; and with two labels, the improved, game and higher-order ones."""
+    found = [_by_label_rate(case)]
+    if case.labels == 2:
+        found = [_original(case), _improved(case), _game(case), _higher_order(case, order)]
+    if case.connected >= 0.5:
         return found
-    reason = "the graph is more likely than not to fall apart; raise epsilon"
+    reason = "the graph is more likely than not to fall apart"
     return [Finding(each.quantity, _APART, case.chance_basis, reason) for each in found]
 
 
-def _original(case: Case) -> Finding:
-    share = case.share(case.exponent, case.epsilon)
-    if case.exponent <= case.dim:
-        reason = "exponent <= dim: as n grows, the solution flattens and spikes at the labels"
-        return Finding("verdict", _DEGENERATE, case.limit_basis, reason)
-    if share is None or share < 0.5:
-        reason = "epsilon is so large that spikes take most of the labels' gap"
-        return Finding("verdict", _DEGENERATE, case.share_basis, reason)
+def _by_share(case: Case, if_degenerate: str) -> Finding:
+    share, basis = case.share
+    if share is None:
+        return Finding(
+            "verdict",
+            UNKNOWN,
+            UNKNOWN,
+            "no checked formula covers it, and it is too large to solve quickly",
+        )
+    if share < 0.5:
+        return Finding("verdict", _DEGENERATE, basis, if_degenerate)
     return Finding(
-        "verdict", _WELL, case.share_basis, "connected, and most of the labels' gap survives"
+        "verdict", _WELL, basis, "the graph is connected, and the labels reach its other points"
+    )
+
+
+def _original(case: Case) -> Finding:
+    if case.exponent <= case.dim:
+        reason = "the exponent is at most the dimension, so as n grows the solution flattens"
+        return Finding("verdict", _DEGENERATE, case.limit_basis, reason)
+    return _by_share(case, "epsilon is so large that spikes at the labels take most of their gap")
+
+
+def _by_label_rate(case: Case) -> Finding:
+    """Calder, Slepčev and Thorpe: degenerate for a rate ≪ εᵖ, and at p = 2 well-posed for one ≫."""
+    rate = f"the label rate is {case.label_ratio:.2g} times epsilon^{case.exponent:g}"
+    if case.share[0] is not None:
+        return _by_share(case, f"{rate}, and spikes at the labels take most of their contrast")
+    # A spike costs 1 for each edge of its label, and the bulk |cos|ᵖ εᵖ on average for every edge.
+    stiffness = sigma_eta(case.dim, case.exponent) / kernel_mass(case.dim)
+    if case.label_ratio < _FAR_BELOW * stiffness:
+        return Finding("verdict", _DEGENERATE, THEOREM, f"{rate}, so the solution flattens")
+    if case.exponent == 2 and case.label_ratio > _FAR_ABOVE:
+        return Finding("verdict", _WELL, THEOREM, f"{rate}, which is ample")
+    return Finding(
+        "verdict",
+        UNKNOWN,
+        UNKNOWN,
+        f"{rate}, where no theorem decides, and it is too large to solve quickly",
     )
 
 

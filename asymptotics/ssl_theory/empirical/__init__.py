@@ -6,6 +6,7 @@ from .laplacian import solve_eigenvector, solve_iterated_laplacian, solve_laplac
 from .linear import solve_quadratic, solve_ridge, solve_whitened
 from .passing import solve_message_passing
 from .problem import Solution
+from .propagation import solve_belief_propagation
 from .sampling import DataSource, Sample, sample_mixture
 from .self_training import solve_self_training
 from .sparse import solve_poisson
@@ -19,6 +20,7 @@ __all__ = [
     "kernel_graph",
     "knn_graph",
     "sample_mixture",
+    "solve_belief_propagation",
     "solve_centered",
     "solve_eigenvector",
     "solve_iterated_laplacian",

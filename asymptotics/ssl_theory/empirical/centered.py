@@ -31,10 +31,27 @@ def solve_centered(
 ) -> Solution:
     """Scores f_u = (αI − Ŵ_uu)⁻¹ Ŵ_ul f_l on dense or sparse weights (eq. 12).
 
-    Give `alpha`; or `alpha_factor`, which multiplies λ_max(Ŵ_uu) and is 1.05 by default; or `e`,
-    the root mean square of the unlabelled scores. A whole array of α costs about one solve.
-    Should λ_max be negative, α = λ_max + (`alpha_factor` − 1)|λ_max|.
-    α = ∞ and e = 0 give the limit of αf_u. `tolerance` bounds the relative residual.
+    Parameters
+    ----------
+    weights : ndarray or sparse matrix
+        Symmetric.
+    labelled : array_like of int
+        The nodes whose class is known.
+    labels : array_like
+        Their classes, as any values.
+    alpha : array_like, optional
+        Above λ_max(Ŵ_uu). A whole array costs about one solve, and ∞ gives the limit of αf_u.
+    alpha_factor : array_like, optional
+        Or α = λ_max + (`alpha_factor` − 1)|λ_max|. With no setting, it is cross-validated on the
+        labels.
+    e : float, optional
+        Or the root mean square of the unlabelled scores.
+    tolerance : float, optional
+        On the relative residual.
+
+    Returns
+    -------
+    Solution
     """
     name = check.at_most_one(alpha=alpha, alpha_factor=alpha_factor, e=e) or "alpha_factor"
     tolerance = check.positive("tolerance", tolerance)
@@ -46,7 +63,7 @@ def solve_centered(
         e = float(check.size("e", check.number("e", e)))
         if e == 0:
             return problem.solution(rhs, np.inf)
-        top, norm = _top_eigenvalue(operator, problem.free), e * np.sqrt(problem.free.sum())
+        top, norm = top_eigenvalue(operator, problem.free), e * np.sqrt(problem.free.sum())
         solver, found = _match_norm(operator, rhs, top, norm, tolerance)
         return problem.solution(solver.solve(np.array([found]))[0], found)
 
@@ -61,7 +78,7 @@ def solve_centered(
             operator, rhs, problem.free, values.min(), tolerance
         )
         if not certain:
-            alphas = _above_top(_top_eigenvalue(operator, problem.free), name, values)
+            alphas = _above_top(top_eigenvalue(operator, problem.free), name, values)
         solver = certain or ShiftedSolver(operator, rhs, alphas.min(), tolerance)
         columns[finite] = solver.solve(alphas[finite])[:, : len(rhs)]
     return problem.solution(columns, plain(alphas))
@@ -93,7 +110,7 @@ def _above_top(top: float, name: str, values: Array) -> Array:
     return alphas
 
 
-def _top_eigenvalue(operator: Operator, free: Array) -> float:
+def top_eigenvalue(operator: Operator, free: Array) -> float:
     """λ_max(Ŵ_uu), to about twice the digits of the eigenvector."""
     index = np.flatnonzero(free)
 

@@ -54,7 +54,17 @@ def squared_distances(data: ArrayLike) -> Array:
 def kernel_graph(data: ArrayLike, kernel: KernelLike = None, *, tau: float | None = None) -> Array:
     """w_ij = h(‖x_i − x_j‖²/p), diagonal included (eq. 1).
 
-    The default kernel needs τ. Give the model's, or the mean squared distance over p is used.
+    Parameters
+    ----------
+    data : array_like or sparse matrix, shape (n, p)
+    kernel : Kernel or callable, optional
+        By default exp(−2u/τ).
+    tau : float, optional
+        The model's τ, for that default; otherwise the mean squared distance over p.
+
+    Returns
+    -------
+    ndarray, shape (n, n)
     """
     distances = squared_distances(data)
     if tau is None:
@@ -142,7 +152,17 @@ def neighbour_graph(neighbours: Array) -> sparse.csr_array:
 
 @underflow_ignored
 def knn_graph(data: ArrayLike, k: int) -> sparse.csr_array:
-    """w_ij = 1 if either point is among the k nearest to the other."""
+    """w_ij = 1 if either point is among the k nearest to the other.
+
+    Parameters
+    ----------
+    data : array_like or sparse matrix, shape (n, p)
+    k : int
+
+    Returns
+    -------
+    sparse matrix, shape (n, n)
+    """
     return neighbour_graph(nearest_neighbours(data, k))
 
 
@@ -169,6 +189,19 @@ def block_model(
 
     With `activity` r in [0, 1] the chance is multiplied by r_i r_j (degree correction).
     Time and memory are linear in the edges.
+
+    Parameters
+    ----------
+    classes : array_like
+        One for each node.
+    q_in, q_out : float
+    activity : array_like, optional
+        One factor from 0 to 1 for each node.
+    rng : int or Generator, optional
+
+    Returns
+    -------
+    sparse matrix
     """
     generator, codes = check.generator(rng), np.unique(classes, return_inverse=True)[1]
     n = len(codes)

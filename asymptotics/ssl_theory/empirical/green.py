@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 
 from .._internal.arrays import Array
 from .conjugate import conjugate_gradients

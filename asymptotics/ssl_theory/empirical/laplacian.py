@@ -29,8 +29,16 @@ def solve_laplacian(
 ) -> Solution:
     """Scores f_u = −L_uu⁻¹ L_ul f_l with L = I − D^(−1−a) W D^a (Mai & Couillet, eqs. 5 and 6).
 
-    a = −1 is the random walk of Theorem 2, −½ the symmetric Laplacian and 0 the standard one.
-    `a` may be an array.
+    Parameters
+    ----------
+    weights, labelled, labels
+        As in `solve_centered`; no weight may be negative.
+    a : array_like, optional
+        −1 is the random walk of Theorem 2, −½ the symmetric Laplacian and 0 the standard one.
+
+    Returns
+    -------
+    Solution
     """
     exponents = check.real_array("a", a)
     check.require("a", exponents, np.abs(exponents) <= 10, "lie between -10 and 10")
@@ -131,7 +139,16 @@ def solve_eigenvector(
 ) -> Solution:
     """Least squares on the `s` smoothest non-trivial eigenvectors (Belkin & Niyogi).
 
-    The trivial eigenvector serves as the intercept. `s` may be an array.
+    Parameters
+    ----------
+    weights, labelled, labels
+        As in `solve_centered`; no weight may be negative.
+    s : array_like of int
+        The trivial eigenvector is added, as the intercept.
+
+    Returns
+    -------
+    Solution
     """
     weights = checked_weights(weights, signed=False)
     problem = Problem(weights.shape[0], labelled, labels, weights)
@@ -146,21 +163,33 @@ def solve_eigenvector(
 
 @underflow_ignored
 def solve_iterated_laplacian(
-    weights: Weights, labelled: ArrayLike, labels: ArrayLike, *, m: ArrayLike
+    weights: Weights, labelled: ArrayLike, labels: ArrayLike, *, m: ArrayLike, a: float = -1.0
 ) -> Solution:
-    """Minimise fᵀLᵐf under the labels, with L the symmetric Laplacian (Zhou & Belkin).
+    """Laplacian regularization with Lᵐ in place of L (Zhou & Belkin). Time is cubic in the nodes.
 
-    It takes all eigenvectors, so time is cubic in the nodes. `m` may be an array.
+    Parameters
+    ----------
+    weights, labelled, labels
+        As in `solve_centered`; no weight may be negative.
+    m : array_like
+        The power, above 0. At 1 this is `solve_laplacian`.
+    a : float, optional
+        The normalisation, as in `solve_laplacian`.
+
+    Returns
+    -------
+    Solution
     """
-    powers = check.real_array("m", m)
+    powers, exponent = check.real_array("m", m), check.number("a", a)
     check.require("m", powers, powers > 0, "be above 0")
+    check.require("a", exponent, abs(exponent) <= 10, "lie between -10 and 10")
     weights = checked_weights(weights, signed=False)
-    problem = Problem(weights.shape[0], labelled, labels, weights)
+    problem, degrees = Problem(weights.shape[0], labelled, labels, weights), _degrees(weights)
     values, modes = smoothest_modes(weights, problem, problem.n)
-    known = problem.labelled
+    known, change = problem.labelled, (degrees / np.median(degrees)) ** (exponent + 0.5)
+    targets = (change * problem.targets)[:, known]  # L is similar to the symmetric Laplacian
     columns = [
-        smoothest_fit(values, modes, power, known, problem.targets[:, known])
-        for power in powers.flat
+        smoothest_fit(values, modes, power, known, targets) / change for power in powers.flat
     ]
     return problem.solution(np.reshape(columns, powers.shape + problem.targets.shape))
 

@@ -32,8 +32,16 @@ def solve_whitened(
 ) -> Solution:
     """Scores f_u = (Ŵ_uu − αI)⁻¹ Ŵ_ul f_l with Ŵ = X_c X_cᵀ/p, for α below the spectrum.
 
-    This is an extension by this project. Any negative α is allowed, and `alpha` may be an array.
-    α = −∞ gives the limit of −αf_u.
+    Parameters
+    ----------
+    data, labelled, labels
+        As in `solve_quadratic`.
+    alpha : array_like
+        Any negative value is allowed, and −∞ gives the limit of −αf_u.
+
+    Returns
+    -------
+    Solution
     """
     points, alphas = _centered(data), check.real_array("alpha", alpha, infinite=True)
     problem = Problem(len(points), labelled, labels)

@@ -118,7 +118,10 @@ class Walk(Machine):
     def _system(self, rows: Array) -> tuple[Array, Array]:
         """The rows' features, and what each sends. That is kept for later subsets of them."""
         center, degrees, inverse = self._parts
-        known, (seen, sent) = self.space.kernel.values[rows] + center, self.space.green.get(Walk, NO_COLUMNS)
+        known, (seen, sent) = (
+            self.space.kernel.values[rows] + center,
+            self.space.green.get(Walk, NO_COLUMNS),
+        )
         if not np.isin(rows, seen).all():
             seen = np.sort(rows)
             sent = inverse @ ((self.space.kernel.values[seen] + center).T / degrees[seen])

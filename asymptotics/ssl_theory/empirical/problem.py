@@ -180,7 +180,7 @@ class Problem:
     ) -> None:
         self.n, self.labelled = n, checked_indices(labelled, n)
         if np.ma.is_masked(labels) and np.shape(labels) == self.labelled.shape:
-            known = ~np.ma.getmaskarray(labels)
+            known = ~np.ma.getmaskarray(np.ma.asarray(labels))
             self.labelled, labels = self.labelled[known], np.asarray(labels)[known]
         self.classes, self.codes = encode(labels, len(self.labelled))
         if len(self.classes) > 2 and self.classes.dtype.kind in "if" and self.classes[0] == -1:

@@ -10,8 +10,10 @@ from .._internal.arrays import Array, Seed
 from .._internal.floats import underflow_ignored
 from .._internal.labels import encode
 from ..errors import InputError
+from ..model.blocks import Blocks
 from ..model.mixture import Mixture
 from ..model.sizes import apportion
+from .graphs import Weights, block_model
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +75,13 @@ class ModelSource:
 class DataSource:
     """Draws rows without replacement from fully labelled data, optionally with added noise.
 
-    `snr_db` is the mean square of the data's entries over the variance of the noise.
+    Parameters
+    ----------
+    data : array_like, shape (n, p)
+    labels : array_like
+        The class of every row.
+    snr_db : float, optional
+        The mean square of the data's entries over the variance of the noise, in decibels.
     """
 
     def __init__(self, data: ArrayLike, labels: ArrayLike, snr_db: float | None = None) -> None:
@@ -108,7 +116,20 @@ class DataSource:
 
 @underflow_ignored
 def sample_mixture(model: Mixture, *, n_l: int, n_u: int, rng: Seed = None) -> Sample:
-    """Draw `n_l` labelled points, at least one a class, and then `n_u` unlabelled ones."""
+    """Draw `n_l` labelled points, at least one a class, and then `n_u` unlabelled ones.
+
+    Parameters
+    ----------
+    model : Mixture
+    n_l, n_u : int
+        Each is split among the classes as the priors say.
+    rng : int or Generator, optional
+
+    Returns
+    -------
+    Sample
+        With `data`, `classes`, `labelled` and `labels`.
+    """
     return ModelSource(model).draw(n_l, n_u, check.generator(rng))
 
 
@@ -118,3 +139,13 @@ def _factor(covariance: Array) -> Array:
         return np.sqrt(covariance)
     values, vectors = np.linalg.eigh(covariance)
     return (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
+
+
+def draw_blocks(blocks: Blocks, rng: np.random.Generator) -> tuple[Weights, Sample]:
+    """A graph, and its nodes' classes. The labelled nodes come first."""
+    classes, activity = (
+        np.arange(blocks.n) % blocks.classes,
+        rng.choice(blocks.activities, blocks.n, p=blocks.chances),
+    )
+    weights = block_model(classes, q_in=blocks.q_in, q_out=blocks.q_out, activity=activity, rng=rng)
+    return weights, Sample(classes, classes, classes[: blocks.n_l])

@@ -18,6 +18,17 @@ def solve_spectral(
 
     Two classes are split by the sign of one eigenvector of mean square 1, and the labels only
     name the sides. K classes are split by k-means on K − 1 eigenvectors, started at the labels.
+
+    Parameters
+    ----------
+    weights, labelled, labels
+        As in `solve_centered`.
+    normalised : bool, optional
+        Whether to take the normalised Laplacian.
+
+    Returns
+    -------
+    Solution
     """
     weights = checked_weights(weights, signed=not normalised)
     problem = Problem(weights.shape[0], labelled, labels, weights)

@@ -41,22 +41,32 @@ class Softmax:
         methods, rows, classes = scores.shape
         flat, base, targets = scores.reshape(methods, -1), np.log(shares), np.eye(classes)[codes]
         center = np.concatenate([usual, base])
-        stiffness, is_weight = np.repeat(penalties, [methods, classes]), np.arange(len(center)) < methods
+        stiffness, is_weight = (
+            np.repeat(penalties, [methods, classes]),
+            np.arange(len(center)) < methods,
+        )
 
         def loss(x: Array) -> tuple[float, Array]:
             logits = (x[:methods] @ flat).reshape(rows, classes) + x[methods:]
             logits -= logits.max(axis=1, keepdims=True)
             odds = np.exp(logits)
             totals = odds.sum(axis=1)
-            value = np.log(totals).sum() - np.vdot(logits, targets) + stiffness @ (x - center) ** 2 / 2
+            value = (
+                np.log(totals).sum() - np.vdot(logits, targets) + stiffness @ (x - center) ** 2 / 2
+            )
             return value, odds / totals[:, None]
 
         x, (value, chances) = center, loss(center)
         for _ in range(_MOST_STEPS):  # Newton's, on the weights that the bound does not hold
             misses, weighted = chances - targets, scores * chances
-            slope = np.concatenate([flat @ misses.ravel(), misses.sum(axis=0)]) + stiffness * (x - center)
+            slope = np.concatenate([flat @ misses.ravel(), misses.sum(axis=0)]) + stiffness * (
+                x - center
+            )
             means, mixed = np.vstack([weighted.sum(axis=2), chances.T]), weighted.sum(axis=1)
-            bend = np.diag(stiffness + np.append(np.zeros(methods), chances.sum(axis=0))) - means @ means.T
+            bend = (
+                np.diag(stiffness + np.append(np.zeros(methods), chances.sum(axis=0)))
+                - means @ means.T
+            )
             bend[:methods] += np.hstack([weighted.reshape(methods, -1) @ flat.T, mixed])
             bend[methods:, :methods] += mixed.T
             free, step = ~(is_weight & (x < 1e-9) & (slope > 0)), np.zeros(len(x))

@@ -1,8 +1,8 @@
 """Learning curves as measured, and the forecasts and intervals that follow from them.
 
 Noise is handled on the scale arcsin √error, on which a rate from L labels has a deviation
-proportional to 1/√L whatever its level. The constants were fitted on public data sets, and checked
-on others; `docs/agreement.md` has both.
+proportional to 1/√L whatever its level. The constants were fitted on public data sets, with pilots
+of 14 to 300 labels, and checked on others; `docs/agreement.md` has both.
 """
 
 from dataclasses import dataclass, fields
@@ -18,9 +18,13 @@ Z_90 = 1.645
 _FLOOR = 1e-3  # added to an error before its logarithm is taken
 _NEAR_CHANCE = 0.8  # how far the error's scale is stretched near chance, where curves start flat
 _USUAL_SLOPE, _PULL = -0.4, 0.1  # a measured slope is moved this share of the way to the usual one
-_NOISE, _MISFIT = 0.41, 0.008  # a level's deviation times √L, and the part that no L removes
-_OPTIMISM = 0.1, 0.05  # times 1/√L: from tuning on the same labels, and its growth in ln(L/n_l)
-_REACH = 0.25, 0.012  # the deviation added beyond the pilot, per unit of gain and of ln(n_l/L)
+# The next two are times 1/√L, at an angle of 0 and per unit of angle.
+_NOISE = 0.37, 0.2  # a level's deviation
+_OPTIMISM = -0.14, 0.5  # from tuning on the labels that judge, less calibration's own caution
+_LUCK = 1.4  # times 1/(KL): more optimism, since a few labels often separate by chance
+_LEAST_ANGLE, _MISFIT = 0.3, 0.005  # the first is times 1/√L; no L removes the second
+_GAIN = 0.75  # the share of an extrapolated gain that comes true
+_REACH = 0.24, 0.016  # the deviation added beyond the pilot, per unit of gain and of ln(n_l/L)
 _CONTRAST = 0.55  # a difference's deviation times √L, for methods that always disagree
 
 
@@ -98,9 +102,7 @@ class Curves:
             return levels, np.full(len(self.methods), _USUAL_SLOPE)
         slopes = np.minimum(weights * places @ levels / (weights @ places**2), 0)
         fitted = center + places[:, None] * slopes
-        own = np.clip(np.log2(self.labels / self.sizes) / 3, 0, 1)[
-            :, None
-        ]  # far off, the line fails
+        own = np.clip(np.log2(self.labels / self.sizes[:, None]) / 3, 0, 1)  # far off, a line fails
         smoothed = np.minimum.accumulate((fitted + own * (levels - fitted)), axis=0)
         return smoothed, slopes + _PULL * (_USUAL_SLOPE - slopes)
 
@@ -122,13 +124,15 @@ class Curves:
     def level(self, n_l: Array, shifts: Array) -> tuple[Array, Array]:
         """The angle to expect and its deviation, given changes in log error from the rows."""
         log_ratio, root = np.log(n_l / self.labels)[:, None], np.sqrt(self.labels)
-        own, here = self._error(n_l), self._error(np.array([self.labels]))
-        moved = angle(own * np.exp(shifts))
-        level = moved + (_OPTIMISM[0] + _OPTIMISM[1] * np.maximum(-log_ratio, 0)) / root
-        gain = np.maximum(angle(here) - angle(own), 0)
-        variance = (_NOISE / root) ** 2 * np.exp(np.clip(log_ratio, -1, 0) / 4) + _MISFIT**2
+        error, here = self._error(n_l), angle(self._error(np.array([self.labels])))
+        own, moved = angle(error), angle(error * np.exp(shifts))
+        gain, optimism = np.maximum(here - own, 0), (_OPTIMISM[0] + _OPTIMISM[1] * here) / root
+        level = moved + (1 - _GAIN) * gain + optimism + _LUCK / (self.classes * self.labels)
+        level = np.maximum(level, _LEAST_ANGLE / root + 1e-3 * moved)  # the order stays
+        noise = (_NOISE[0] + _NOISE[1] * here) / root
+        variance = noise**2 * np.exp(np.clip(log_ratio, -1, 0) / 4) + _MISFIT**2
         variance = variance + (_REACH[0] * gain) ** 2 + (_REACH[1] * np.maximum(log_ratio, 0)) ** 2
-        variance += (moved - angle(own)) ** 2 / 4
+        variance += (moved - own) ** 2 / 4
         return np.minimum(level, angle(np.array(self._chance))), np.sqrt(variance)
 
     def balanced_error(self, n_l: Array, error: Array) -> Array:

@@ -28,6 +28,7 @@ from .measuring import Pilot
 from .problem import Problem
 from .scales import DESCRIPTIONS
 
+_FEWEST_JUDGES = 8
 _CONCENTRATED = 0.7  # of the typical distance, beyond which a nearest neighbour is hardly near
 
 
@@ -90,7 +91,9 @@ class Estimate(Forecasts, Tabular):
     def _details(self, method: str, n_l: Array, n_u: Array) -> Row:
         learner, model = self._learner(method), self._own_model
         space = learner.machine.space
-        row: Row = {"theory": model and theory_accuracies(learner.method, model, n_l, n_u, space.step)}
+        row: Row = {
+            "theory": model and theory_accuracies(learner.method, model, n_l, n_u, space.step)
+        }
         row["scale"] = learner.scale.name if space.has_features else None
         row |= {key: learner.machine.settings.get(key) for key in ("alpha", "a", "b")}
         row["beta"] = space.p / space.variance if learner.method.graph == "dense" else None
@@ -258,6 +261,12 @@ def estimate_mixture(
         )
     seed = int(check.generator(rng).integers(2**63))
     problem = Problem.of(dataset, graph, priors, progress)
+    if len(problem.labels.judges) < max(_FEWEST_JUDGES, len(problem.labels.rows) / 2):
+        raise InputError(
+            f"A forecast holds labels out, so it needs at least {_FEWEST_JUDGES} of them, and half of "
+            f"all, in classes that have two or more; there are {len(problem.labels.judges)}. Label "
+            "more rows. Labelling the others needs only one label a class."
+        )
     usual, named = (methods_for(names, problem.table.has_features) for names in (None, methods))
     learners = [
         problem.table.tuned(each, problem.labels)

@@ -153,7 +153,11 @@ class Forecasts:
             name = curves.methods[j]
             own: Row = {"method": name, "n_l": levels.n_l, "n_u": levels.n_u}
             own |= {"accuracy": accuracy[:, j], "low": np.maximum(low[:, j], 1 / curves.classes)}
-            own |= {"high": high[:, j], "balanced_accuracy": balanced[:, j], "recommended": best == j}
+            own |= {
+                "high": high[:, j],
+                "balanced_accuracy": balanced[:, j],
+                "recommended": best == j,
+            }
             own["unlabelled_gain"] = None if alone is None else accuracy[:, j] - alone
             own |= {"unlabelled_helps": helps, "beyond_pilot": beyond}
             own |= self._details(name, levels.n_l, levels.n_u) if details else {}

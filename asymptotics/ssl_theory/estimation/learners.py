@@ -132,7 +132,9 @@ class Classifier:
         fitted = Softmax.fit(held, labels.codes[judges], shares, usual=usual, penalties=penalties)
         if penalties is _ON_GRAPHS:  # the mix is held near the usual one, but not its confidence
             mixed, one = np.tensordot(fitted.weights, held, 1)[None], np.ones(1)
-            again = Softmax.fit(mixed, labels.codes[judges], shares, usual=one, penalties=(_ALONE[0], penalties[1]))
+            again = Softmax.fit(
+                mixed, labels.codes[judges], shares, usual=one, penalties=(_ALONE[0], penalties[1])
+            )
             fitted = replace(again, weights=fitted.weights * max(again.weights[0], 0.1))
         if labels.priors is None:
             return fitted
@@ -185,7 +187,9 @@ def methods_for(names: Names, has_features: bool) -> list[Method]:
             raise InputError(f"The {method.name} method needs features, and a `graph` was given.")
     usable = (each for each in METHODS.values() if has_features or each.graph == "knn")
     return named or [
-        each for each in usable if each.machines or (each.predict and not (each.is_bound or each.is_slow))
+        each
+        for each in usable
+        if each.machines or (each.predict and not (each.is_bound or each.is_slow))
     ]
 
 

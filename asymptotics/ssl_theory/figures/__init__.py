@@ -5,9 +5,10 @@ from functools import partial
 from typing import Any
 
 from .._internal import checks as check
+from .blocks import table_1, table_1_plot
 from .continuum import line_figure, square_figure
 from .gaussian import figure_1, figure_2, figure_6, figure_7, figure_8
-from .graphs import figure_on_data, table_1, table_1_plot
+from .graphs import figure_on_data
 from .plot import Plot
 from .sweeps import phase_diagram, sweep_plot
 from .views import (

@@ -182,6 +182,7 @@ def _draw_series(series: Series, ax: Any) -> None:
     else:
         styles: dict[str, dict[str, Any]] = {
             "line": {"linestyle": _DASHES[index], "marker": "o" if np.size(x) == 1 else None},
+            "thin": {"linewidth": 0.7, "alpha": 0.6},
             "dashed": {"linestyle": ":", "linewidth": 1.3},
             "points": {"linestyle": "", "marker": _MARKERS[index], "markersize": 4},
             "joined": {"linewidth": 1, "marker": _MARKERS[index], "markersize": 3.5},

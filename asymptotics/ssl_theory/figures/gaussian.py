@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 from .._internal import checks as check
 from .._internal.arrays import Array, Progress, Seed
@@ -13,7 +14,7 @@ from ..empirical import kernel_graph, solve_centered, solve_eigenvector, solve_i
 from ..empirical.centered import PAPER_FACTORS
 from ..empirical.sampling import ModelSource
 from ..empirical.trials import run_trials
-from ..methods.bayes import BAYES, predict_bayes
+from ..methods.bayes import predict_bayes
 from ..methods.centered import CENTERED, predict_centered
 from ..methods.eigenvector import EIGENVECTOR
 from ..methods.iterated import ITERATED
@@ -24,9 +25,8 @@ from ..methods.registry import METHODS, for_each_method
 from ..methods.spectral import SPECTRAL
 from ..model.kernels import KernelLike
 from ..model.mixture import Mixture
-from ..studies.comparison import compare_methods
 from ..studies.simulation import simulate
-from ..theory.bayes import signal_to_noise, unlabelled_data_ratio
+from ..theory.bayes import is_lelarge_miolane, signal_to_noise, unlabelled_data_ratio
 from .panels import C_U, Panel, Series, simulated
 from .plot import Plot
 from .views import agreement_series, theta_curve
@@ -36,7 +36,19 @@ _FIGURE_2 = (LAPLACIAN, CENTERED, SPECTRAL)
 
 @underflow_ignored
 def figure_1(*, model: Mixture | None = None, kernel: KernelLike = None) -> Plot:
-    """Accuracy of the centered method against θ, with the optimum circled."""
+    """Accuracy of the centered method against θ, with the optimum circled.
+
+    Parameters
+    ----------
+    model : Mixture, optional
+        In place of the paper's.
+    kernel : Kernel or callable, optional
+        By default exp(−2u/τ).
+
+    Returns
+    -------
+    Plot
+    """
     model = model or Mixture.toeplitz(0.1)
 
     def panel(title: str, sizes: dict[str, tuple[float, float]]) -> Panel:
@@ -63,12 +75,33 @@ def figure_2(
     kernel: KernelLike = None,
     c_l: float = 2,
     theory_only: bool = False,
+    oracle: bool = False,
     trials: int | None = None,
     rng: Seed = 0,
     workers: int | None = None,
     progress: Progress = None,
 ) -> Plot:
-    """Three methods against c_u, in theory and simulated, by default 50000/n_u times a point."""
+    """Three methods against c_u, in theory and simulated, by default 50000/n_u times a point.
+
+    Parameters
+    ----------
+    model : Mixture, optional
+        In place of the paper's.
+    kernel : Kernel or callable, optional
+        By default exp(−2u/τ).
+    c_l : float, optional
+        Labelled points per dimension.
+    theory_only : bool, optional
+    oracle : bool, optional
+        Tune each run on its true classes, as the paper does, in place of the theory's best e.
+    trials, rng, workers, progress
+        As in `ssl_theory.simulate`.
+
+    Returns
+    -------
+    Plot
+    """
+    check.at_most_one(theory_only=theory_only or None, oracle=oracle or None)
     models = (
         {"Your model": model}
         if model
@@ -91,7 +124,10 @@ def figure_2(
                 each,
                 c_l=c_l,
                 c_u=coarse,
-                e=predict_centered(each, c_l=c_l, c_u=coarse, kernel=kernel, rule="sign").e,
+                e=None
+                if oracle
+                else predict_centered(each, c_l=c_l, c_u=coarse, kernel=kernel, rule="sign").e,
+                oracle=oracle,
                 rule="sign",
                 kernel=kernel,
                 methods=methods,
@@ -107,26 +143,53 @@ def figure_2(
 
 @underflow_ignored
 def figure_6(*, model: Mixture | None = None, c_l: float = 0.5) -> Plot:
-    """The centered method beside the Bayes bound on isotropic data."""
-    models = [model] if model else [Mixture.isotropic(mu_norm=s**0.5) for s in (2, 1.5, 1)]
-    c_l, c_u, series = check.number("c_l", c_l), np.linspace(0, 10, 201), []
-    for colour, each in enumerate(models):
-        bound, label = predict_bayes(each, c_l=c_l, c_u=c_u), f"‖μ‖² = {signal_to_noise(each):.3g}"
-        series.append(Series(f"Centered, {label}", c_u, bound.centered_accuracy, colour))
-        series.append(Series(f"Bayes, {label}", c_u, bound.accuracy, colour, "dashed"))
-    return Plot([Panel(f"c_l = {c_l:g}", C_U, "Accuracy", series)])
+    """The centered method beside the Bayes bound, and the gap between them.
+
+    Parameters
+    ----------
+    model : Mixture, optional
+        In place of the paper's.
+    c_l : float, optional
+        Labelled points per dimension.
+
+    Returns
+    -------
+    Plot
+    """
+    signals = {f", ‖μ‖² = {s:g}": Mixture.isotropic(mu_norm=s**0.5) for s in (2, 1.5, 1)}
+    c_l, c_u, series, gaps = check.number("c_l", c_l), np.linspace(0, 10, 201), [], []
+    for (name, each), colours in zip(
+        ({"": model} if model else signals).items(), ((1, 7), (4, 10), (5, 8)), strict=False
+    ):
+        own, bound = (f(each, c_l=c_l, c_u=c_u).accuracy for f in (predict_centered, predict_bayes))
+        series.append(Series(f"Centered{name}", c_u, own, colours[0]))
+        series.append(Series(f"Bayes{name}", c_u, bound, colours[1], "dashed"))
+        gaps.append(Series(name[2:] or "Gap", c_u, 100 * (bound - own), colours[0]))
+    title = f"c_l = {c_l:g}"
+    return Plot(
+        [
+            Panel(title, C_U, "Accuracy", series),
+            Panel(title, C_U, "Bayes less centered, points", gaps),
+        ]
+    )
 
 
 _POWERS, _VECTORS = np.geomspace(1, 128, 15), np.arange(1, 21)
+_SHARED_LUCK = 0.9  # any share leaves the mean as it is, and about this one leaves least noise
 
 
 @dataclass(frozen=True, eq=False)
 class _Hyperparameters:
-    """One trial of Figure 7: three methods' accuracies along their grids."""
+    """One trial of Figure 7: three methods' accuracies along their grids.
+
+    The luck of the unlabelled points moves every method alike. So each accuracy is corrected by
+    the luck of the rule that knows the means, whose own mean accuracy is known.
+    """
 
     source: ModelSource
     n_l: int
     tau: float
+    informed: tuple[Array, Array, float] | None  # that rule's weights, offsets and mean accuracy
 
     def __call__(self, rng: np.random.Generator) -> list[Array]:
         sample = self.source.draw(self.n_l, 6 * self.source.p - self.n_l, rng)
@@ -136,22 +199,49 @@ class _Hyperparameters:
             solve_iterated_laplacian(*given, m=_POWERS),
             solve_eigenvector(*given, s=_VECTORS),
         )
-        return [np.asarray(solution.accuracy(sample.classes)) for solution in solutions]
+        luck = 0.0
+        if self.informed:
+            weights, offsets, expected = self.informed
+            right = (sample.data @ weights + offsets).argmax(axis=1) == sample.classes
+            luck = _SHARED_LUCK * (right[self.n_l :].mean() - expected)
+        return [np.asarray(solution.accuracy(sample.classes)) - luck for solution in solutions]
+
+
+def _informed(model: Mixture) -> tuple[Array, Array, float] | None:
+    if not is_lelarge_miolane(model):
+        return None
+    accuracy = float(special.ndtr(signal_to_noise(model) ** 0.5))
+    return model.means.T, -np.vecdot(model.means, model.means) / 2, accuracy
 
 
 @underflow_ignored
 def figure_7(
     *,
     model: Mixture | None = None,
-    trials: int = 100,
+    trials: int = 250,
     rng: Seed = 0,
     workers: int | None = None,
     progress: Progress = None,
 ) -> Plot:
-    """Three methods against their hyperparameters at n = 6p, with the Bayes bound where known."""
+    """Three methods against their hyperparameters at n = 6p, with the Bayes bound where known.
+
+    Parameters
+    ----------
+    model : Mixture, optional
+        In place of the paper's.
+    trials, rng, workers, progress
+        As in `ssl_theory.simulate`.
+
+    Returns
+    -------
+    Plot
+    """
     models = [model] if model else [Mixture.isotropic(60, s**0.5) for s in (2, 1)]
     cases = [(each, c_l) for each in models for c_l in (1, 3)]
-    tasks = [_Hyperparameters(ModelSource(each), c_l * each.p, each.tau) for each, c_l in cases]
+    tasks = [
+        _Hyperparameters(ModelSource(each), c_l * each.p, each.tau, _informed(each))
+        for each, c_l in cases
+    ]
     results = run_trials(
         tasks,
         [check.count("trials", trials, least=2)] * len(tasks),
@@ -184,12 +274,10 @@ def figure_7(
                         in_legend=False,
                     ),
                 ]
-                if bound := compare_methods(each, c_l=c_l, c_u=6 - c_l).predictions.get(BAYES.name):
-                    series.append(
-                        Series(
-                            f"{curve.label}, Bayes bound", x[best], bound.accuracy, colour, "cross"
-                        )
-                    )
+                if each.shared_covariance:
+                    bound = predict_bayes(each, c_l=c_l, c_u=6 - c_l).accuracy
+                    label, ends = f"{curve.label}, Bayes bound", x[[0, -1]]
+                    series.append(Series(label, ends, [bound] * 2, colour, "dashed"))
             title = name if model else f"{name}, ‖μ‖² = {signal_to_noise(each):.3g}"
             panels.append(
                 Panel(title, x_label, "Accuracy", series, log_x=column < 2, y_group=str(row))

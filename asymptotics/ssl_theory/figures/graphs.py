@@ -1,10 +1,9 @@
-"""The numbers of the paper's results on sparse graphs: Figures 3 to 5 and Table 1.
+"""The numbers of the paper's results on k-NN graphs: Figures 3 to 5.
 
 As in the paper, every hyperparameter is tuned on each trial's true classes: an oracle.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -12,23 +11,18 @@ import numpy as np
 
 from .._internal import checks as check
 from .._internal.arrays import Progress, Seed
-from .._internal.floats import underflow_ignored
 from ..empirical import graphs
 from ..empirical.sampling import DataSource, Sample
-from ..empirical.trials import run_trials, summarise
+from ..empirical.trials import run_trials
 from ..errors import InputError
 from ..files.dataset import Dataset
 from ..methods.centered import CENTERED
-from ..methods.eigenvector import EIGENVECTOR
-from ..methods.iterated import ITERATED
 from ..methods.laplacian import LAPLACIAN
 from ..methods.record import Method
-from ..results.tables import Table
-from .panels import N_U, Panel, Series, simulated, with_band
+from .panels import N_U, Panel, Series, simulated
 from .plot import Plot
 
 _ON_DATA = (LAPLACIAN, CENTERED)
-_IN_TABLE = (*_ON_DATA, ITERATED, EIGENVECTOR)
 # For MNIST: the paper's digits, with their number of labels.
 _PAPER_GROUPS: dict[int, dict[tuple[str, ...], int]] = {
     3: {("3", "5"): 15, ("7", "8", "9"): 10},
@@ -36,7 +30,7 @@ _PAPER_GROUPS: dict[int, dict[tuple[str, ...], int]] = {
 }
 
 
-def _best(method: Method, weights: graphs.Weights, sample: Sample) -> float:
+def oracle_accuracy(method: Method, weights: graphs.Weights, sample: Sample) -> float:
     solution = method.solve(weights, sample.labelled, sample.labels, **method.oracle_grid)
     return float(solution.best_for(sample.classes).accuracy(sample.classes))
 
@@ -47,7 +41,7 @@ def _neighbour_trial(source: DataSource, n_l: int, n_u: int, rng: np.random.Gene
     for k in sizes:
         weights = graphs.neighbour_graph(neighbours[:, :k])
         weights = weights.toarray() if k > len(neighbours) / 30 else weights  # faster when so full
-        found.append([_best(method, weights, sample) for method in _ON_DATA])
+        found.append([oracle_accuracy(method, weights, sample) for method in _ON_DATA])
     return np.max(found, axis=0)
 
 
@@ -87,9 +81,24 @@ def figure_on_data(
 ) -> Plot:
     """Figures 3 to 5: distances within and between classes, and accuracy on k-NN graphs.
 
-    Each of `groups` lists the classes of one column; the default is the paper's digits if the
-    data have them, and otherwise all classes. Figure 4 adds noise, by default at −5 and −10 dB.
-    Figure 5 has no histograms.
+    Parameters
+    ----------
+    number : {3, 4, 5}
+        Figure 5 has no histograms.
+    data : Dataset
+    groups : sequence of sequences, optional
+        The classes of each column; by default the paper's digits if the data have them, or else
+        all.
+    n_l : int, optional
+        The number of labels.
+    snr_db : sequence of float, optional
+        Levels of added noise; in Figure 4, −5 and −10 dB by default.
+    trials, rng, workers, progress
+        As in `ssl_theory.simulate`.
+
+    Returns
+    -------
+    Plot
     """
     names = [str(name) for name in data.classes.tolist()]
     paper = {g: n for g, n in _PAPER_GROUPS.get(number, {}).items() if set(g) <= set(names)}
@@ -140,64 +149,3 @@ def figure_on_data(
             Panel(f"{title}, n_l = {labels}", N_U, "Accuracy (k-NN graph, oracle tuning)", series)
         )
     return Plot(panels, columns=len(columns))
-
-
-@dataclass(frozen=True)
-class _BlockTrial:
-    case: int
-    n_l: int
-    n: int = 1000
-
-    def __call__(self, rng: np.random.Generator) -> list[float]:
-        classes = np.arange(self.n) % 2
-        inside, across = (14, 7) if self.case == 1 else (35, 15)
-        activity = (
-            None if self.case == 1 else rng.choice([0.3, 0.5, 1], self.n, p=[0.25, 0.5, 0.25])
-        )
-        weights = graphs.block_model(
-            classes, q_in=inside / self.n, q_out=across / self.n, activity=activity, rng=rng
-        )
-        return [
-            _best(method, weights, Sample(classes, classes, classes[: self.n_l]))
-            for method in _IN_TABLE
-        ]
-
-
-@underflow_ignored
-def table_1(
-    *, trials: int = 50, rng: Seed = 0, workers: int | None = None, progress: Progress = None
-) -> Table:
-    """Four methods on block models with equal degrees (case 1) and unequal ones (case 2)."""
-    tasks = [_BlockTrial(case, n_l) for case in (1, 2) for n_l in (50, 100, 200)]
-    repeats = [check.count("trials", trials, least=2)] * len(tasks)
-    results = run_trials(tasks, repeats, rng=rng, workers=workers, progress=progress)
-    rows = [
-        {"case": task.case, "labelled_share": task.n_l / task.n, "method": method.name}
-        | {
-            "accuracy": float(mean),
-            "standard_error": float(error),
-            "tuning": "oracle",
-            "trials": len(outcomes),
-        }
-        for task, outcomes in zip(tasks, results, strict=True)
-        for method, mean, error, _ in zip(_IN_TABLE, *summarise(outcomes), strict=True)
-    ]
-    return Table(rows)
-
-
-def table_1_plot(table: Table) -> Plot:
-    """The same numbers as curves."""
-    panels = []
-    for case, title in ((1, "Equal degrees"), (2, "Unequal degrees")):
-        series = []
-        for method in _IN_TABLE:
-            rows = [
-                row for row in table.rows if (row["case"], row["method"]) == (case, method.name)
-            ]
-            x, y, error = (
-                np.array([row[key] for row in rows])
-                for key in ("labelled_share", "accuracy", "standard_error")
-            )
-            series.append(with_band(method.label, x, y, error, rows[0]["trials"], method.colour))
-        panels.append(Panel(title, "Share of nodes labelled", "Accuracy (oracle tuning)", series))
-    return Plot(panels)

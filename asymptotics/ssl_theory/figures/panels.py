@@ -45,6 +45,7 @@ class Series:
     colour: int = 0
     kind: Literal[
         "line",
+        "thin",
         "dashed",
         "points",
         "joined",

@@ -40,18 +40,32 @@ class Plot(Tabular):
             for series in panel.series:
                 low, high = series.band or (None, None)
                 numbers = {"x": series.x, "y": series.y, "z": series.z, "low": low, "high": high}
-                yield from iter_rows(
-                    names | {"series": series.label, "kind": series.kind} | numbers
-                )
+                rows = iter_rows(names | {"series": series.label, "kind": series.kind} | numbers)
+                yield from (r for r in rows if r["y"] == r["y"] and r["z"] == r["z"])  # not NaN
 
     def draw(self, ax: Any = None) -> "Figure":
-        """Draw on a new figure, on one axes for each panel, or in the place of a single axes."""
+        """Draw on a new figure, on one axes for each panel, or in the place of a single axes.
+
+        Parameters
+        ----------
+        ax : Axes or array of Axes, optional
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from .drawing import draw
 
         return draw(self.panels, self.columns, ax)
 
     def save(self, path: PathLike) -> None:
-        """Write a PNG, PDF or SVG picture, or the numbers as CSV, whole or not at all."""
+        """Write a PNG, PDF or SVG picture, or the numbers as CSV, whole or not at all.
+
+        Parameters
+        ----------
+        path : path
+            Its ending chooses the format.
+        """
         kind = checked_format(path)
         if kind == "csv":
             write_rows(path, self.iter_rows())

@@ -100,7 +100,7 @@ def _accuracies(found: Sweep) -> Curves:
 def _winners(found: Sweep) -> Iterator[tuple[str, Array]]:
     """Where each wins. A method that holds another as a special case must earn its place."""
     names = [name for name in found.methods if not METHODS[name].is_bound]
-    most = np.fmax.reduce([found[name] for name in names] or [np.nan])
+    most = np.fmax.reduce([found[name] for name in names] or [found.transition])
     open_ = found.best.astype(bool)
     for name in sorted(names, key=lambda name: METHODS[name].uses_unlabelled):
         yield name, (inside := open_ & (found[name] >= most - _TIE))

@@ -40,7 +40,18 @@ def theta_curve(model: Mixture, c_l: float, c_u: float, kernel: KernelLike) -> C
 
 
 def terms_plot(explanation: Explanation, axes: Mapping[str, Array]) -> Plot:
-    """Corollary 4's terms over a grid, or the accuracy where the corollary does not apply."""
+    """Corollary 4's terms over a grid, or the accuracy where the corollary does not apply.
+
+    Parameters
+    ----------
+    explanation : Explanation
+    axes : mapping
+        The values along each axis of its grid, named as the arguments are.
+
+    Returns
+    -------
+    Plot
+    """
     if not any(TERMS[0] in section for section in explanation.sections.values()):
         return grid_plot(axes, [("Centered", 1, explanation["accuracy"])], "Accuracy")
     names = {"r_over_rho": "Total"} | dict(zip(TERMS, _TERM_NAMES, strict=True))
@@ -52,7 +63,20 @@ def terms_plot(explanation: Explanation, axes: Mapping[str, Array]) -> Plot:
 
 
 def theta_terms_plot(model: Mixture, c_l: float, c_u: float, kernel: KernelLike = None) -> Plot:
-    """Corollary 4's terms against θ at one size."""
+    """Corollary 4's terms against θ at one size.
+
+    Parameters
+    ----------
+    model : Mixture
+    c_l, c_u : float
+        Points per dimension, above 0.
+    kernel : Kernel or callable, optional
+        By default exp(−2u/τ).
+
+    Returns
+    -------
+    Plot
+    """
     if not (c_l and c_u):
         raise InputError("`plot` draws against theta, which needs both kinds of data.")
     theta = np.asarray(theta_curve(model, c_l, c_u, kernel).theta)
@@ -80,7 +104,18 @@ def agreement_series(simulation: Simulation, method: str, x: Array) -> Series:
 
 @underflow_ignored
 def simulation_plot(simulation: Simulation, axis: tuple[str, Array] | None = None) -> Plot:
-    """Score histograms under the predicted Gaussians; or, for a sweep along `axis`, accuracies."""
+    """Score histograms under the predicted Gaussians; or, for a sweep along `axis`, accuracies.
+
+    Parameters
+    ----------
+    simulation : Simulation
+    axis : (str, ndarray), optional
+        The name of the swept argument, and its values.
+
+    Returns
+    -------
+    Plot
+    """
     if axis is not None:
         name, x = axis
         series = []
@@ -113,7 +148,19 @@ def simulation_plot(simulation: Simulation, axis: tuple[str, Array] | None = Non
 
 
 def plan_plot(model: Mixture, answers: Plan, *, kernel: KernelLike = None) -> Plot:
-    """Each method's accuracy contours over (n_l, n_u), with the answers marked."""
+    """Each method's accuracy contours over (n_l, n_u), with the answers marked.
+
+    Parameters
+    ----------
+    model : Mixture
+    answers : Plan
+    kernel : Kernel or callable, optional
+        By default the plan's.
+
+    Returns
+    -------
+    Plot
+    """
     panels, question = [], answers.question
     question = replace(question, model=model, kernel=as_kernel(kernel or question.kernel))
     for method in dict.fromkeys(row["method"] for row in answers.rows):

@@ -28,9 +28,18 @@ T = TypeVar("T")
 class Mixture(Tabular):
     """Class k is N(means[k], covariances[k]) with probability priors[k] (Assumption 1).
 
-    `means` has shape (K, p). A covariance is a number, a diagonal or a matrix: give one
-    `covariance` for all classes (the identity by default), or two `covariances`.
+    Parameters
+    ----------
+    means : array_like, shape (K, p)
+    covariance : array_like, optional
+        A number, a diagonal or a matrix, for all classes; by default the identity.
+    covariances : sequence, optional
+        Or one for each of two classes.
+    priors : array_like, optional
+        By default equal.
 
+    Examples
+    --------
     >>> Mixture([[-1, 0], [1, 0]], covariance=[1.0, 2.0]).tau
     3.0
     """
@@ -74,14 +83,39 @@ class Mixture(Tabular):
 
     @classmethod
     def isotropic(cls, p: int = 100, mu_norm: float = 1.0, rho1: float = 0.5) -> "Mixture":
-        """Means ∓mu_norm·e₁ and identity covariance."""
+        """Means ∓mu_norm·e₁ and identity covariance.
+
+        Parameters
+        ----------
+        p : int, optional
+            The dimension.
+        mu_norm : float, optional
+        rho1 : float, optional
+            The share of class 1.
+
+        Returns
+        -------
+        Mixture
+        """
         return cls(simplex_means(p, mu_norm), priors=two_priors(rho1))
 
     @classmethod
     def toeplitz(
         cls, decay: float, p: int = 100, mu_norm: float = 1.0, rho1: float = 0.5
     ) -> "Mixture":
-        """Means ∓mu_norm·e₁ and C_ij = decay^|i−j|."""
+        """Means ∓mu_norm·e₁ and C_ij = decay^|i−j|.
+
+        Parameters
+        ----------
+        decay : float
+            From −1 to 1.
+        p, mu_norm, rho1
+            As in `isotropic`.
+
+        Returns
+        -------
+        Mixture
+        """
         means = simplex_means(p, mu_norm)
         return cls(means, toeplitz_covariance(decay, means.shape[1]), priors=two_priors(rho1))
 

@@ -317,7 +317,7 @@ class BayesPrediction(Prediction):
     @property
     def free_energy(self) -> Values:
         """Ψ, by which the root was chosen."""
-        return plain(self._find_free_energy())
+        return plain(self._find_free_energy().reshape(np.shape(self.q)))
 
     @property
     def _own_columns(self) -> Row:

@@ -35,7 +35,17 @@ class Concentration(Tabular):
 
 @underflow_ignored
 def distance_concentration(model: Mixture) -> Concentration:
-    """τ, and the exact mean and deviation of the distances at the model's own p."""
+    """τ, and the exact mean and deviation of the distances at the model's own p.
+
+    Parameters
+    ----------
+    model : Mixture
+
+    Returns
+    -------
+    Concentration
+        With `tau`, and the `mean` and `deviation` for every two classes.
+    """
     require_model(model)
     classes, p, unit, products = model.n_classes, model.p, model.unit, model.trace_products
     mean, variance = np.empty((2, classes, classes))
@@ -71,7 +81,20 @@ def _strain(model: Mixture) -> dict[str, float]:
 def strain_notes(
     model: Mixture, *, n_l: float | None = None, n_u: float | None = None, kernel: KernelLike = None
 ) -> list[str]:
-    """Sentences on each way in which the limit may be a poor guide to this finite problem."""
+    """Sentences on each way in which the limit may be a poor guide to this finite problem.
+
+    Parameters
+    ----------
+    model : Mixture
+    n_l, n_u : int, optional
+        The counts that the ratios stand for.
+    kernel : Kernel or callable, optional
+        By default exp(−2u/τ).
+
+    Returns
+    -------
+    list of str
+    """
     strain, near, notes = _strain(model), expand(model, kernel), []
     if (dimension := strain["effective_dimension"]) < 20:
         notes.append(

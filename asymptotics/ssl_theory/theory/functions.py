@@ -24,6 +24,14 @@ from .resolvent import Branch, Resolvent, Sums
 class CenteredTheory:
     """θ, q, s, m and σ of a two-class model. ξ is in the model's units, and is not negative.
 
+    Parameters
+    ----------
+    model : Mixture
+    kernel : Kernel or callable, optional
+        By default exp(−2u/τ).
+
+    Examples
+    --------
     >>> theory = CenteredTheory(Mixture.isotropic())
     >>> round(theory.theta(0.25), 6), round(theory.xi_m, 6)
     (0.333333, 0.5)

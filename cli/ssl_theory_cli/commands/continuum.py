@@ -15,7 +15,8 @@ _EXPONENT = click.option("--exponent", type=float, help="The p of the p-Laplacia
 _RADIUS = "Radius of the graph. [default: the recommended one]"
 _BASES = (
     "Basis: theorem = proved in the limit (Slepcev's slides); derived = worked out by this "
-    "project; heuristic = checked by simulation only; unconfirmed = recalled or extrapolated."
+    "project; heuristic = checked by simulation only; measured = the mean of a few solves; "
+    "unconfirmed = recalled or extrapolated."
 )
 
 
@@ -36,17 +37,20 @@ def _required(options: dict[str, Any]) -> dict[str, Any]:
 @click.option(
     "--order", type=float, help="Power of the higher-order model. [default: least above dim/2]"
 )
+@click.option("--labels", type=int, help="Number of labelled points. [default: 2]")
+@click.option("--full", is_flag=True, default=None, help="Show every finding, with its basis.")
 @opt.output_format
 def continuum(**options: Any) -> None:
     """Will labels survive on a low-dimensional graph?
 
-    Judges n uniform points in the unit cube with a few labels: well-posed, degenerate or
-    disconnected, with the windows for epsilon and what to use.
+    Judges n uniform points in the unit cube as well-posed, degenerate or disconnected, and says
+    what to use. --full adds the windows for epsilon, and the other models.
 
     \b
     Examples:
       ssl-theory continuum --n 1280 --dim 2 --exponent 4
-      ssl-theory continuum --n 100000 --dim 3 --exponent 2 --epsilon 0.05
+      ssl-theory continuum --n 100000 --dim 3 --exponent 2 --epsilon 0.05 --full
+      ssl-theory continuum --n 5000 --dim 2 --exponent 2 --labels 100
       ssl-theory continuum simulate --n 1280 --dim 1 --exponent 2 --epsilon 0.01,0.02,0.05
       ssl-theory continuum figure square
     """
@@ -57,18 +61,23 @@ def continuum(**options: Any) -> None:
 
 
 @guarded
-def _assess(style: str, **options: Any) -> None:
+def _assess(style: str, full: bool | None, **options: Any) -> None:
     from ssl_theory.continuum import assess
 
     from .. import render
+    from ..progress import progress_bar
 
-    given = _required(options)
-    found = assess(**given, **options)
-    before = [
-        f"{given['n']:,} uniform points in the unit cube of dimension {given['dim']}, exponent "
-        f"{given['exponent']:g}, indicator profile, two labels."
-    ]
-    render.show(style, found.to_rows(), before=before, after=[_BASES])
+    given = _required(options) | opt.take(options, "labels")
+    with progress_bar("solves") as progress:
+        found = assess(**given, **options, progress=progress)
+    problem = (
+        f"Problem: {given['n']:,} uniform points in the unit cube of dimension {given['dim']}, "
+        f"exponent {given['exponent']:g}, {given.get('labels', 2):,} labels."
+    )
+    if full or style != "table":
+        render.show(style, found.to_rows(), before=[found.answer], after=[problem, _BASES])
+    else:
+        render.say(found.answer, "", f"{problem} --full gives every finding, with its basis.")
 
 
 @continuum.command(epilog="--epsilon takes a number, a list, or a range START:STOP:COUNT.")
@@ -110,7 +119,7 @@ def simulate(epsilon: Any, style: str, **options: Any) -> None:
 @click.argument("name", type=click.Choice(["line", "square"]))
 @_N
 @_EXPONENT
-@click.option("--epsilon", type=float, help="Radius of the graph, for the square.")
+@click.option("--epsilon", type=float, help="Radius for the minimisers. [default: the slides']")
 @opt.out
 @opt.trials
 @guarded

@@ -17,6 +17,12 @@ from ..sweeps import NUMBERS
 @click.option(
     "--theory-only", is_flag=True, default=None, help="Figure 2 at once, with no simulation."
 )
+@click.option(
+    "--oracle",
+    is_flag=True,
+    default=None,
+    help="Tune Figure 2 on the true classes, as the paper does.",
+)
 @click.option("--c-l", type=float, help="Labelled points per dimension, for Figures 2 and 6.")
 @click.option("--data", type=opt.FILE, help="Labelled images or features, for Figures 3 to 5.")
 @opt.label_columns
@@ -55,7 +61,7 @@ def figure(number: int, out: tuple[str, ...], **options: Any) -> None:
     chosen_kernel = options["kernel"] is not None
     header = {"header": options["header"]}
     setting = take_model(options)
-    arguments = opt.take(options, "theory_only", "c_l", "n_l", "data", "groups", "snr_db")
+    arguments = opt.take(options, "theory_only", "oracle", "c_l", "n_l", "data", "groups", "snr_db")
     arguments |= {} if setting.is_default else {"model": setting.model}
     arguments |= {"kernel": setting.kernel} if chosen_kernel else {}
     columns = opt.take(options, "label_column", "unlabelled", "ignore", "keep")

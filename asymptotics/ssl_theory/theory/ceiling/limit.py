@@ -1,6 +1,7 @@
 """From the fixed point to the law of the log posterior."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -48,17 +49,12 @@ def bayes_limit(model: Mixture, sizes: Sizes, label_noise: float = 0.0) -> Bayes
         scalar = Scalar(channel, distances, spaces.shares, np.array(sizes.signals or [1.0]))
         nu, least = scalar.roots(c_l, c_u, which)
         roots = np.array([scalar.d(each, which) for each in (nu, least)]).reshape(2, *shape)
-
-        def energy() -> Array:
-            return scalar.free_energy(nu, c_l, c_u, which).reshape(shape)
+        energy = partial(scalar.free_energy, nu, c_l, c_u, which)
     else:
         matrix, points = model.derived(Matrix, label_noise), list(zip(c_l, c_u, strict=True))
         found = np.array([matrix.roots(*point) for point in points]).swapaxes(0, 1)
         roots = found.reshape(2, *shape, classes, classes)
-
-        def energy() -> Array:
-            pairs = zip(found[0], points, strict=True)
-            return np.reshape([matrix.free_energy(q, *point) for q, point in pairs], shape)
+        energy = partial(matrix.free_energies, found[0], c_l, c_u)
 
     laws: list[Scores]
     if classes == 2:

@@ -94,6 +94,9 @@ class Matrix:
             energy += size * chances @ losses
         return float(energy)
 
+    def free_energies(self, *points: Array) -> Array:
+        return np.array(list(map(self.free_energy, *points)))
+
     def roots(self, c_l: float, c_u: float) -> Array:
         """Q at the root of largest Ψ, and at the least root, which message passing reaches."""
 
