@@ -286,7 +286,8 @@ def test_odd_arguments_are_input_errors():
 def test_a_trial_that_does_not_settle_is_counted(cli, monkeypatch):
     monkeypatch.setattr("ssl_theory.empirical.passing._MAX_SWEEPS", 60)
     rows = cli.by_method(
-        "simulate --n-l 20 --n-u 200 --seed 1 --trials 100 --method bayes --method ridge --workers 1"
+        "simulate --n-l 20 --n-u 200 --seed 1 --trials 100 --method bayes --method ridge"
+        + " --workers 1"
     )
     assert 0 < rows["bayes"]["failed"] == 100 - rows["bayes"]["trials"]
     assert rows["ridge"]["trials"] == 100

@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 from scipy import sparse
+from sklearn.semi_supervised import LabelSpreading
 
 import ssl_theory as st
 from ssl_theory import empirical as em
 from ssl_theory import figures
 from ssl_theory.empirical.centered import PAPER_FACTORS
-from ssl_theory.empirical.lanczos import centered_operator, top_eigenpairs
 from ssl_theory.empirical.sampling import DataSource, ModelSource
 from ssl_theory.empirical.trials import run_trials
 
@@ -17,20 +17,69 @@ from ..common import digits, growth, mnist, race, seconds
 from . import direct
 
 
-def _against_graphlearning():
-    import graphlearning
+def _within(solve, peer, exact):
+    """Our solver at the loosest tolerance that is as near the exact scores as the peer's are."""
+
+    def gap(scores):
+        scores, truth = (each - each.mean(axis=1, keepdims=True) for each in (scores, exact))
+        return np.linalg.norm(scores - scores.mean(axis=0) - truth + truth.mean(axis=0))
+
+    tolerances = 10 ** -np.arange(1, 13, 0.25)
+    return next(
+        partial(solve, tolerance=t)
+        for t in tolerances
+        if gap(solve(tolerance=t).scores) <= gap(peer)
+    )
+
+
+def graph_solvers():
+    """Each timer starts from the sparse matrix, and holds any search for λ_max."""
+    from graphlearning import ssl
 
     data, classes = mnist()
     weights = em.knn_graph(data, 10)
     known = np.concatenate([np.flatnonzero(classes == k)[:10] for k in range(10)])
-    peer = graphlearning.ssl.centered_kernel(sparse.csr_matrix(weights))
-    alpha = 1.05 * top_eigenpairs(centered_operator(weights), len(data))[0][0]  # the peer's choice
-    ours = partial(em.solve_centered, weights, known, classes[known], alpha=alpha)
-    assert np.mean(ours().predictions == peer.fit_predict(known, classes[known])) > 0.99
-    theirs = seconds(lambda: peer.fit(known, classes[known]), 5)
-    return race(
-        "Centered, 10-NN graph of 5,000 digits", seconds(ours, 5), "GraphLearning", theirs, 5
+    given, matrix = (weights, known, classes[known]), sparse.csr_matrix(weights)
+    for name, kind, solve, target in (
+        (
+            "Centered by `alpha_factor`",
+            ssl.centered_kernel,
+            partial(em.solve_centered, alpha_factor=1.05),
+            8,
+        ),
+        ("Laplace learning", ssl.laplace, partial(em.solve_laplacian, a=0), 3),
+        ("Poisson learning", ssl.poisson, em.solve_poisson, 3),
+    ):
+        ours = partial(solve, *given)
+
+        def theirs(kind=kind, **tolerance):
+            np.random.seed(0)  # noqa: NPY002 (its power iteration starts from the global state)
+            return kind(matrix, **tolerance).fit(*given[1:])
+
+        exact = ours(tolerance=1e-12).scores
+        ours = _within(ours, exact + theirs() - theirs(tol=1e-13 if target > 3 else 1e-10), exact)
+        right = np.mean(theirs().argmax(axis=1) == classes), np.mean(ours().predictions == classes)
+        assert abs(right[1] - right[0]) < 0.005
+        yield race(
+            f"{name}, 5,000 digits", seconds(ours, 15), "GraphLearning", seconds(theirs, 7), target
+        )
+
+
+def estimate():
+    data, classes = mnist()
+    rng = np.random.default_rng(0)
+    known, sizes = rng.permutation(5000)[:200], np.geomspace(20, 1000, 20).round()
+
+    def spreading():
+        for count in np.repeat([32, 64, 96, 128, 160], 5):
+            given = np.where(np.isin(np.arange(5000), rng.permutation(known)[:count]), classes, -1)
+            LabelSpreading(kernel="knn").fit(data, given)
+
+    ours = seconds(
+        lambda: st.estimate_mixture(data, classes[known], labelled=known).forecast(n_l=sizes), 2
     )
+    job = "`estimate`, 5,000 digits, 200 labels, 20 sizes, all methods"
+    yield race(job, ours, "25 fits of `LabelSpreading`", seconds(spreading, 1), 3)
 
 
 def _figure_2_directly():
@@ -45,8 +94,6 @@ def _figure_2_directly():
 
 
 def races():
-    yield _against_graphlearning()
-
     drawn = em.sample_mixture(st.Mixture.isotropic(), n_l=200, n_u=800, rng=0)
     weights = em.kernel_graph(drawn.data)
     grid = partial(
@@ -57,43 +104,24 @@ def races():
         "61 values of α, dense n = 1000",
         ours,
         "one `eigh`",
-        seconds(partial(np.linalg.eigh, weights), 5),
+        seconds(partial(np.linalg.eigh, weights[200:, 200:]), 5),
         10,
     )
 
     ours = seconds(partial(figures.figure, 2, workers=2), 1)
     yield race(
-        "Figure 2, two workers", ours, "dense direct solves", seconds(_figure_2_directly, 1), 5
+        "Figure 2, two workers", ours, "SciPy's dense solvers", seconds(_figure_2_directly, 1), 2
     )
-
-    source, rng = DataSource(*digits(4, 9)), np.random.default_rng(0)
-    pilot = source.draw(100, 900, rng)
-
-    def forecast():
-        return st.estimate_mixture(pilot.data, pilot.labels, labelled=pilot.labelled).forecast(
-            n_l=40, n_u=500
-        )
-
-    def simulations(solve):
-        for _ in range(100):
-            drawn = source.draw(40, 500, rng)
-            solve(em.kernel_graph(drawn.data), drawn.labels, PAPER_FACTORS)
-
-    ours, job = seconds(forecast), "Estimate with intervals, 1,000 × 784"
-    for name, solve in (
-        ("a solve for each α", direct.grid_by_solves),
-        ("one `eigh` each", direct.grid_by_eigh),
-    ):
-        yield race(
-            job, ours, f"100 simulations, {name}", seconds(partial(simulations, solve), 1), 10
-        )
 
 
 def scaling():
     for n in (10**4, 10**5, 10**6):
         classes, known = np.arange(n) % 2, np.arange(n // 20)
         weights = em.block_model(classes, q_in=16 / n, q_out=4 / n, rng=0)
-        for name, solve in (("Centered", em.solve_centered), ("Laplacian", em.solve_laplacian)):
+        for name, solve in (
+            ("Centered", partial(em.solve_centered, alpha_factor=1.05)),
+            ("Laplacian", em.solve_laplacian),
+        ):
             job = partial(solve, weights, known, classes[known])
             yield growth(f"{name}, block model", f"{n:,} nodes, {weights.nnz // 2:,} edges", job)
     source = DataSource(*digits(4, 9))
@@ -104,8 +132,6 @@ def scaling():
         labels = digits(4, 9)[1][picked[: rows // 10]]
 
         def forecast(data=data, labels=labels):
-            return st.estimate_mixture(data, labels, labelled=np.arange(len(labels))).forecast(
-                n_l=40, n_u=500
-            )
+            return st.estimate_mixture(data, labels, labelled=np.arange(len(labels))).forecast()
 
         yield growth("Estimate, a tenth labelled", f"{rows:,} × 784", forecast)

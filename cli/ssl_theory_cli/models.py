@@ -49,7 +49,8 @@ class Setting:
 def take_model(options: dict[str, Any], *, may_sweep: bool = False) -> Setting:
     """Remove the model options, and build what they describe."""
     given, kernel = take(options, *_OPTIONS, "label_noise"), _kernel(options.pop("kernel"))
-    read = cache(partial(st.read_array, **take(options, "header", "row_names")))
+    layout = take(options, "header", "row_names")
+    read = cache(lambda path: st.read_array(path, **layout))  # the readers load only if needed
     lists = {name: v for name, v in given.items() if name in _NUMBERS}
     lists |= _family("cov", given.get("cov", ""))
     values = grid(lists)[0]

@@ -1,7 +1,8 @@
-"""Floating-point housekeeping: harmless underflow, and LAPACK's status."""
+"""Floating-point housekeeping: harmless underflow, LAPACK's status, and BLAS's threads."""
 
 import inspect
-from functools import cached_property
+from contextlib import AbstractContextManager
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -37,3 +38,15 @@ def lapack_outputs(outputs: tuple[Any, ...]) -> tuple[Any, ...]:
             f"A matrix is singular to rounding (LAPACK's info is {outputs[-1]})."
         )
     return outputs[:-1]
+
+
+@cache
+def _pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    """BLAS on one thread, until the block ends."""
+    return _pools().limit(limits=1)

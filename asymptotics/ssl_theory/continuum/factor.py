@@ -34,6 +34,7 @@ class Pattern:
         rank[self.order] = np.arange(len(self.order))
         self.low = np.minimum(rank[first], rank[second])
         self.high = np.maximum(rank[first], rank[second])
+        self._places, self._is_first = np.arange(len(self.order), dtype=np.int32), True
         self.band = int((self.high - self.low).max(initial=0))
         check.require_memory(
             float(len(self.order)) * self.band,
@@ -55,10 +56,21 @@ class Pattern:
             band[0] = _DIAGONAL
             (factor,) = lapack_outputs(lapack.dpbtrf(band, lower=True, overwrite_ab=True))
             return lambda rhs: lapack_outputs(lapack.dpbtrs(factor, rhs, lower=True))[0]
-        lower = sparse.csc_array((entries, (self.high, self.low)), (n, n))
-        matrix = sparse.csc_array(lower + lower.T + _DIAGONAL * sparse.eye_array(n))
-        options = {"SymmetricMode": True}
-        return splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options).solve
+        places, is_first = self._places, self._is_first
+        ends = [places[self.low], places[self.high], places]
+        values = np.concatenate([entries, entries, np.full(n, _DIAGONAL)])
+        cells = np.concatenate(ends), np.concatenate([ends[1], ends[0], places])
+        factor = splu(
+            sparse.csc_array((values, cells), (n, n)),
+            "MMD_AT_PLUS_A" if is_first else "NATURAL",
+            diag_pivot_thresh=0,
+            panel_size=8,
+            options={"SymmetricMode": True},
+        )
+        if is_first:  # its order serves the later ones
+            self._places, self._is_first = factor.perm_c.copy(), False
+        order = np.argsort(places)
+        return lambda rhs: factor.solve(rhs[order])[places]
 
     def factorise(self, diagonal: Array, entries: Array) -> Callable[[Array], Array]:
         """A direct solver for the matrix."""

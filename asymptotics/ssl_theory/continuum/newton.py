@@ -23,7 +23,7 @@ def _stages(exponent: float) -> Iterator[tuple[float, float, float]]:
         yield from ((exponent, 10.0**-k, 10.0**-k) for k in range(2, 8))
     power = 3.0
     while power < exponent:
-        yield power, _SMOOTHING, 1e-1
+        yield power, _SMOOTHING, 0.2
         power *= 1.5
 
 

@@ -3,7 +3,7 @@
 from numpy.typing import ArrayLike
 
 from .._internal import checks as check
-from .._internal.floats import underflow_ignored
+from .._internal.floats import one_thread, underflow_ignored
 from .geometry import Graph, GraphSolution, LabelledGraph, as_values
 from .newton import Energy
 from .profiles import Profile, checked_exponent
@@ -51,7 +51,8 @@ def solve_p_laplacian(
     problem = LabelledGraph.of(graph, labelled, values)
     start, free = (problem.with_balls() if improved else problem).start()
     energy = Energy(graph.first, graph.second[None], graph.eta, free)
-    solved, steps = energy.minimise(start, exponent, max_steps)
+    with one_thread():  # numpy's threads and scipy's would fight over the cores
+        solved, steps = energy.minimise(start, exponent, max_steps)
     return GraphSolution(
         values=solved, energy=graph.energy(solved, exponent), iterations=steps, graph=graph
     )

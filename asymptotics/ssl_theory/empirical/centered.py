@@ -11,7 +11,8 @@ from .._internal.arrays import Array, plain
 from .._internal.floats import underflow_ignored
 from ..errors import ConvergenceError, RefusedSettingError
 from .graphs import Weights
-from .lanczos import Operator, ShiftedSolver, centered_operator, top_eigenpairs
+from .lanczos import Krylov
+from .operators import centered_operator
 from .problem import Problem, Solution, checked_weights
 from .tuning import tuned_factor
 
@@ -57,47 +58,45 @@ def solve_centered(
     tolerance = check.positive("tolerance", tolerance)
     weights = checked_weights(weights, signed=True)
     problem = Problem(weights.shape[0], labelled, labels, weights)
-    operator = centered_operator(weights, problem.free)
-    rhs = operator(problem.targets)
+    free, shape = np.flatnonzero(problem.free), problem.targets.shape
+    rhs = centered_operator(weights)(problem.targets)
     if e is not None:
         e = float(check.size("e", check.number("e", e)))
         if e == 0:
             return problem.solution(rhs, np.inf)
-        top, norm = top_eigenvalue(operator, problem.free), e * np.sqrt(problem.free.sum())
-        solver, found = _match_norm(operator, rhs, top, norm, tolerance)
-        return problem.solution(solver.solve(np.array([found]))[0], found)
+        run, columns = probed(weights, free, rhs), np.empty(shape)
+        found = _match_norm(run, e * np.sqrt(len(free)), tolerance)
+        columns[:, free] = run.solve(np.array([found]), -1)[0]
+        return problem.solution(columns, found)
 
     given = alpha_factor if alpha is None else alpha
     given = tuned_factor(weights, problem) if given is None else given
     alphas = values = check.real_array(name, given, infinite=True)
     check.require_memory(4.0 * alphas.size * rhs.size, "This grid of alpha", "Split it.")
-    columns, finite = np.empty((*alphas.shape, *rhs.shape)), values != np.inf
-    columns[~finite] = rhs
-    if finite.any():
-        certain = name == "alpha" and _certified(
-            operator, rhs, problem.free, values.min(), tolerance
-        )
-        if not certain:
-            alphas = _above_top(top_eigenvalue(operator, problem.free), name, values)
-        solver = certain or ShiftedSolver(operator, rhs, alphas.min(), tolerance)
-        columns[finite] = solver.solve(alphas[finite])[:, : len(rhs)]
-    return problem.solution(columns, plain(alphas))
+    flat, finite = np.empty((alphas.size, *shape)), np.flatnonzero(values != np.inf)
+    flat[values.ravel() == np.inf] = rhs
+    if len(finite):
+        run = probed(weights, free, rhs)
+        if name != "alpha" or not _is_well_above(run, values.min(), tolerance):
+            alphas = _above_top(run.top(), name, values)
+        solved = run.reach(alphas.min(), tolerance).solve(alphas.ravel()[finite], -1)
+        for i, own in zip(finite, solved, strict=True):
+            flat[i][:, free] = own
+    return problem.solution(flat.reshape(alphas.shape + shape), plain(alphas))
 
 
-def _certified(
-    operator: Operator, rhs: Array, free: Array, alpha: float, tolerance: float
-) -> ShiftedSolver | None:
-    """A solver, if α proves to be well above λ_max, which then need not be found.
+def probed(weights: Weights, free: Array, rhs: Array) -> Krylov:
+    """A run on Ŵ_uu, with a random last right-hand side that has a part in every eigenvector."""
+    probe = np.random.default_rng(0).standard_normal(len(free))
+    return Krylov(centered_operator(weights, free), np.vstack([rhs[:, free], probe]))
 
-    A random right-hand side goes along. It has a part in every eigenvector, so it converges
-    with positive pivots only if no eigenvalue lies above α.
-    """
-    probe = free * np.random.default_rng(0).standard_normal(len(free))
+
+def _is_well_above(run: Krylov, alpha: float, tolerance: float) -> bool:
+    """The probe converges only if no eigenvalue lies above α, so λ_max need not be found."""
     with suppress(ConvergenceError):
-        solver = ShiftedSolver(operator, np.vstack([rhs, probe]), alpha, min(tolerance, 1e-7))
-        if abs(alpha) * linalg.norm(solver.coefficients(alpha)[-1]) < 1e6 * linalg.norm(probe):
-            return solver
-    return None
+        solved = run.reach(alpha, min(tolerance, 1e-7)).coefficients(alpha)[:, -1]
+        return bool(abs(alpha) * linalg.norm(solved) < 1e6 * run.norms[-1])
+    return False
 
 
 def _above_top(top: float, name: str, values: Array) -> Array:
@@ -110,34 +109,21 @@ def _above_top(top: float, name: str, values: Array) -> Array:
     return alphas
 
 
-def top_eigenvalue(operator: Operator, free: Array) -> float:
-    """λ_max(Ŵ_uu), to about twice the digits of the eigenvector."""
-    index = np.flatnonzero(free)
+def _match_norm(run: Krylov, norm: float, tolerance: float) -> float:
+    """The α at which the scores have this norm (eq. 13). The run is made good for it."""
 
-    def block(rows: Array) -> Array:
-        padded = np.zeros((len(rows), len(free)))
-        padded[:, index] = rows
-        return operator(padded)[:, index]
+    def excess(log_gap: float, run: Krylov) -> float:
+        return np.log(linalg.norm(run.coefficients(top + np.exp(log_gap))[:, :-1]) / norm)
 
-    return float(top_eigenpairs(block, len(index), tolerance=1e-7)[0][0])
-
-
-def _match_norm(
-    operator: Operator, rhs: Array, top: float, norm: float, tolerance: float
-) -> tuple[ShiftedSolver, float]:
-    """The α at which the scores have this norm (eq. 13), and a solver good for it."""
-
-    def excess(log_gap: float, solver: ShiftedSolver) -> float:
-        return np.log(linalg.norm(solver.coefficients(top + np.exp(log_gap))) / norm)
-
-    farthest = 2 * linalg.norm(rhs) / norm  # since ‖f_u‖ ≤ ‖rhs‖/(α − λ_max)
+    top, farthest = (
+        run.top(),
+        2 * linalg.norm(run.norms[:-1]) / norm,
+    )  # as ‖f_u‖ ≤ ‖rhs‖/(α − λ_max)
     gap = farthest / 50
     while gap > 1e-11 * abs(top):
-        solver = ShiftedSolver(operator, rhs, top + gap, tolerance)
-        if excess(np.log(gap), solver) > 0:
+        if excess(np.log(gap), run.reach(top + gap, tolerance)) > 0:
             # brentq leaves its function in a reference cycle, so that must not hold the graph.
-            log_gap = optimize.brentq(excess, np.log(gap), np.log(farthest), args=(solver,))
-            return solver, top + np.exp(log_gap)
+            return top + np.exp(optimize.brentq(excess, np.log(gap), np.log(farthest), args=(run,)))
         gap /= 100
     raise RefusedSettingError(
         f"No alpha above lambda_max(W_uu centered) = {top:.10g} gives scores as large as `e`. "

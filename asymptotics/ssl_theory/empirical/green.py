@@ -1,17 +1,18 @@
 """Machines on a sparse graph, from the columns of its Green's function at the labelled rows."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from .._internal.arrays import Array
-from .conjugate import conjugate_gradients
-from .machines import MOST_LEFT_OUT, Machine
+from .lanczos import solve_shifted
+from .machines import MOST_LEFT_OUT, Machine, centered
+from .operators import Operator, block_operator, centered_operator, multiply
 from .space import NO_COLUMNS
 
 _DENSE_ROWS = 1200  # up to here a dense factorisation is the quicker
 _MOST_FLOATS = 4 * 10**6  # of columns; for more, a solve for each set of labels is cheaper
-_TOLERANCE = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,15 +25,14 @@ class Diffusion(Machine):
     alpha: float
     is_centered: bool = False
     clamped: bool = True
+    tolerance: float = 1e-5
 
-    def _apply(self, values: Array) -> Array:
-        """(αI − N) or (αI − PNP), times columns."""
-        if not self.is_centered:
-            image = self.space.normalised @ values
-        else:
-            image = self.space.normalised @ (values - values.mean(axis=0))
-            image -= image.mean(axis=0)
-        return np.subtract(self.alpha * values, image, out=image)
+    def _operator(self, nodes: Array | None = None) -> Operator:
+        """N or PNP, on some nodes or on all."""
+        weights = self.space.normalised
+        if self.is_centered:
+            return centered_operator(weights, nodes)
+        return partial(multiply, weights) if nodes is None else block_operator(weights, nodes)
 
     @property
     def _scale(self) -> Array:
@@ -57,9 +57,11 @@ class Diffusion(Machine):
         rhs = self._spread(rows, sources) * self._scale
         if self.space.step:
             self.space.step()
-        if self.space.rows <= _DENSE_ROWS:
-            return self._scale * np.linalg.solve(self._apply(np.eye(self.space.rows)), rhs)
-        return self._scale * conjugate_gradients(self._apply, rhs, _TOLERANCE)
+        if self.space.rows <= min(_DENSE_ROWS, 20 * rhs.shape[1]):
+            matrix = self.space.normalised.toarray()
+            matrix = centered(centered(matrix).T) if self.is_centered else matrix
+            return self._scale * np.linalg.solve(self.alpha * np.eye(len(matrix)) - matrix, rhs)
+        return self._scale * solve_shifted(self._operator(), rhs.T, self.alpha, self.tolerance).T
 
     def _columns(self, rows: Array, *, solve: bool) -> tuple[Array, Array] | None:
         """G's known columns, and where these rows are among them. They are found if `solve`."""
@@ -89,14 +91,18 @@ class Diffusion(Machine):
             )
             scores = columns @ weights
         elif self.clamped:
-            free = 1 - self._spread(rows, np.ones((len(rows), 1)))
-            fixed = self._spread(rows, targets) / self._scale
+            free, scores = (
+                np.delete(np.arange(self.space.rows), rows),
+                self._spread(rows, targets) / self._scale,
+            )
             if self.space.step:
                 self.space.step()
-            rest = conjugate_gradients(
-                lambda v: self._apply(v) * free, -self._apply(fixed) * free, _TOLERANCE
-            )
-            scores = self._scale * (fixed + rest)
+            if len(free):
+                rhs = self._operator()(scores.T)[:, free]
+                scores[free] = solve_shifted(
+                    self._operator(free), rhs, self.alpha, self.tolerance
+                ).T
+            scores *= self._scale
         else:
             scores = self._green(rows, targets)
         return scores[at] - self._shares @ scores

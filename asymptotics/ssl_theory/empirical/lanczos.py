@@ -1,169 +1,173 @@
-"""Solve (αI − A)x = b for many α with one Lanczos run, and find A's top eigenpairs.
+"""Solve (αI − A)x = b for many α, and find A's top eigenvalue, with one run of block Lanczos.
 
-An operator takes and returns vectors as the rows of an array.
+Several right-hand sides share one Krylov space, which about halves the steps that each would take.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
-from typing import TypeAlias
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 from scipy.linalg import blas, lapack
-from scipy.sparse import linalg as sparse_linalg
 
 from .._internal.arrays import Array
 from .._internal.floats import lapack_outputs
 from ..errors import ConvergenceError
-from .graphs import Weights
+from .operators import Operator
 
-Operator: TypeAlias = Callable[[Array], Array]
 _KEPT_FLOATS = 2**26  # a longer basis is made again rather than stored
-_BATCH = 16
+_WIDEST = 20  # right-hand sides, beyond which a block costs more than it saves
+_SINGULAR = (
+    "The linear system is singular to rounding. Raise alpha, or use a better-connected graph."
+)
 
 
-def multiply(weights: Weights, rows: Array) -> Array:
-    """Each row times a symmetric matrix."""
-    if sparse.issparse(weights):
-        if len(rows) <= 2:
-            return np.array([weights @ row for row in rows])
-        return np.ascontiguousarray((weights @ rows.T).T)
-    if len(rows) <= 4:
-        return np.array([blas.dsymv(1.0, weights.T, row) for row in rows])  # reads half the matrix
-    return blas.dgemm(1.0, weights.T, rows.T).T
+def _orthonormal(rows: Array, before: list[Array], size: float) -> tuple[Array, Array]:
+    """Lower triangular L and orthonormal V with `rows` = LV, which are orthogonal to `before`."""
+    lower, failed = lapack.dpotrf(blas.dgemm(1.0, rows, rows, trans_b=True), lower=True)
+    pivots = lower.diagonal()
+    if not failed and pivots.min() > 1e-3 * max(size, np.abs(lower).max()):
+        (inverse,) = lapack_outputs(lapack.dtrtri(lower, lower=True))
+        return lower, blas.dtrmm(1.0, inverse, rows, lower=True, overwrite_b=True)
+    # The rows are nearly dependent. Reflections complete them with new directions.
+    basis, upper = linalg.qr(np.vstack([*before, rows]).T, mode="economic", check_finite=False)
+    return upper[-len(rows) :, -len(rows) :].T, np.asfortranarray(basis[:, -len(rows) :].T)
 
 
-def centered_operator(weights: Weights, keep: Array | float = 1.0) -> Operator:
-    """v ↦ PWPv on the nodes in `keep`, without forming Ŵ."""
-
-    def apply(rows: Array) -> Array:
-        image = multiply(weights, rows - rows.mean(axis=1, keepdims=True))
-        image -= image.mean(axis=1, keepdims=True)
-        image *= keep
-        return image
-
-    return apply
-
-
-def top_eigenpairs(
-    operator: Operator, n: int, count: int = 1, tolerance: float = 1e-8
-) -> tuple[Array, Array]:
-    """The largest eigenvalues, descending, and their eigenvectors as rows."""
-    if n <= 40 or count > n // 20:
-        values, vectors = linalg.eigh(operator(np.eye(n)), driver="evd")
-        return values[::-1][:count], vectors.T[::-1][:count]
-    rng = np.random.default_rng(0)
-    values, vectors = _arpack(operator, rng.standard_normal(n), count, tolerance)
-
-    def beyond(rows: Array) -> Array:
-        """The operator with the known eigenvalues moved below the least of them."""
-        return operator(rows) - (rows @ vectors.T * (values - values[-1] + drop)) @ vectors
-
-    # One Krylov space holds one vector of a repeated eigenvalue, so look again for a missed one.
-    for _ in range(count - 1):
-        drop = np.abs(values).max()
-        (value,), vector = _arpack(beyond, rng.standard_normal(n), 1, tolerance)
-        if value <= values[-1] + 10 * tolerance * drop:
-            break
-        order = np.argsort(-np.append(values, value))[:count]
-        values, vectors = np.append(values, value)[order], np.vstack([vectors, vector])[order]
-    return values, vectors
+def _steps(operator: Operator, first: Array) -> Iterator[tuple[Array, Array, Array]]:
+    """Each block of the basis, with T's blocks on the diagonal and beside it."""
+    before: list[Array] = []
+    current, beyond = first, np.zeros((len(first),) * 2)
+    while True:
+        step = np.asfortranarray(operator(current))
+        for previous in before:
+            step = blas.dgemm(-1.0, beyond, previous, 1.0, step, trans_a=True, overwrite_c=True)
+        diagonal = blas.dgemm(1.0, step, current, trans_b=True)
+        if len(first) == first.shape[1]:
+            yield current, diagonal, beyond
+            return
+        step = blas.dgemm(-1.0, diagonal, current, 1.0, step, overwrite_c=True)
+        beyond, following = _orthonormal(step, [*before, current], np.abs(diagonal).max())
+        yield current, diagonal, beyond
+        before, current = [current], following
 
 
-def _arpack(operator: Operator, start: Array, count: int, tolerance: float) -> tuple[Array, Array]:
-    n = len(start)
-    # ARPACK's tolerance is relative to the eigenvalue; the shift keeps that away from zero.
-    shift = 2 * linalg.norm(operator(start[None])) / linalg.norm(start) or 1.0
-    shifted = sparse_linalg.LinearOperator(
-        (n, n), lambda v: operator(v.reshape(1, n))[0] + shift * v.ravel(), dtype=float
-    )
-    try:
-        values, vectors = sparse_linalg.eigsh(shifted, count, which="LA", v0=start, tol=tolerance)
-    except sparse_linalg.ArpackError as error:
-        raise ConvergenceError(f"The top eigenvalues were not found: {error}") from error
-    return values[::-1] - shift, vectors.T[::-1]
+class Krylov:
+    """The space that A spans from the rows of `rhs`. It grows as far as each question needs."""
 
-
-class ShiftedSolver:
-    """A Krylov basis for each row of `rhs`, good for every α from `lowest` upward.
-
-    `lowest` must lie above the spectrum. Residuals only shrink as α grows.
-    """
-
-    def __init__(
-        self,
-        operator: Operator,
-        rhs: Array,
-        lowest: float,
-        tolerance: float,
-        most_steps: int | None = None,
-    ) -> None:
-        self.operator, self.rhs, self.norms = operator, rhs, linalg.norm(rhs, axis=1)
-        self.lengths = np.zeros(len(rhs), dtype=int)
+    def __init__(self, operator: Operator, rhs: Array, most_steps: int | None = None) -> None:
+        self.n, self.norms = rhs.shape[1], linalg.norm(rhs, axis=1)
+        self.most_steps, unit = (
+            most_steps or 1000 + 20 * self.n,
+            rhs / (self.norms[:, None] + 1e-300),
+        )
+        if self.n < 3 * len(rhs):  # the whole space is one block
+            self.start, first = unit, np.eye(self.n)
+        else:
+            self.start, first = _orthonormal(np.asfortranarray(unit), [], 1.0)
+        self.width, self._again = len(first), partial(_steps, operator, first)
+        self.steps = self._again()
+        self.columns: list[Array] = []  # of T, from its diagonal down
         self.basis: list[Array] | None = []
-        entries, residuals = [], (self.norms > 0).astype(float)
-        pivots, below = np.ones(len(rhs)), np.zeros(len(rhs))
-        for vectors, diagonal, beyond in islice(
-            self._steps(), most_steps or 1000 + 20 * rhs.shape[1]
-        ):
-            active = residuals > tolerance
-            self.lengths += active
-            entries.append((diagonal, beyond))
+        self._grow(1)
+
+    def _grow(self, count: int) -> None:
+        for vectors, diagonal, beyond in islice(self.steps, count):
+            self.columns.append(np.hstack([diagonal, beyond]))
             if self.basis is not None:
                 self.basis.append(vectors)
-                self.basis = self.basis if len(entries) * rhs.size < _KEPT_FLOATS else None
-            # The pivots of αI − T give the conjugate-gradient residuals at no cost.
-            pivots = np.where(active, lowest - diagonal - below**2 / pivots, 1.0)
-            if pivots.min() <= 0:
-                break
-            residuals, below = np.where(active, residuals * beyond / pivots, 0.0), beyond
-            if residuals.max() <= tolerance:
-                self.tridiagonals: Array = np.transpose(entries)
-                return
-        raise ConvergenceError(
-            "The linear system is singular to rounding. Raise alpha, or use a better-connected "
-            "graph."
+                self.basis = self.basis if len(self.basis) * vectors.size < _KEPT_FLOATS else None
+        rows = np.arange(self.width)[:, None]
+        band = np.array(self.columns)[:, rows, rows + np.arange(self.width + 1)]
+        self.band = band.reshape(-1, self.width + 1).T
+
+    def _until(self, error: Callable[[], float], tolerance: float) -> None:
+        """Grow until the error is small, looking again where its rate of decay says."""
+        last, count = np.inf, 0
+        while (now := error()) > tolerance:
+            if (steps := len(self.columns)) >= self.most_steps:
+                raise ConvergenceError(_SINGULAR)
+            left = (
+                count * np.log(now / tolerance) / np.log(last / now)
+                if np.inf > last > now
+                else np.inf
+            )
+            last, count = now, int(np.clip(0.7 * left + 1, 1, 3 + steps // 2))
+            self._grow(count)
+
+    def _solved(self, alpha: float, columns: Array) -> Array | None:
+        """(αI − T)⁻¹ times them; None if α is not above T's spectrum."""
+        band = -self.band
+        band[0] += alpha
+        *_, solution, failed = lapack.dpbsv(band, columns, lower=True, overwrite_ab=True)
+        return None if failed else solution
+
+    def _residuals(self, columns: Array) -> Array:
+        return linalg.norm(
+            self.columns[-1][:, self.width :].T @ columns[-self.width :], axis=0, check_finite=False
         )
 
-    def _steps(self) -> Iterator[tuple[Array, Array, Array]]:
-        previous, step, length = np.zeros_like(self.rhs), self.rhs, self.norms
-        while True:
-            current = (
-                step * np.divide(1, length, out=np.zeros_like(length), where=length > 0)[:, None]
-            )
-            step = np.ascontiguousarray(self.operator(current))
-            diagonal, last, length = np.empty(len(step)), length, np.empty(len(step))
-            for i, row in enumerate(step):  # in place, which spares every temporary
-                blas.daxpy(previous[i], row, a=-last[i])
-                diagonal[i] = blas.ddot(row, current[i])
-                blas.daxpy(current[i], row, a=-diagonal[i])
-                length[i] = blas.ddot(row, row) ** 0.5
-            previous = current
-            yield current, diagonal, length
-
     def coefficients(self, alpha: float) -> Array:
-        """The solutions in their bases; these have the solutions' norms."""
-        result = np.zeros((len(self.rhs), self.tridiagonals.shape[-1]))
-        for row, (diagonal, beyond), m, norm in zip(
-            result, self.tridiagonals, self.lengths, self.norms, strict=True
-        ):
-            row[0] = norm
-            if m > 1:
-                row[:m] = lapack_outputs(
-                    lapack.dptsv(alpha - diagonal[:m], -beyond[: m - 1], row[:m])
-                )[2]
-            elif m == 1:
-                row[0] /= alpha - diagonal[0]
-        return result
+        """The solutions in the basis, as columns; these have the solutions' norms."""
+        columns = np.zeros((self.band.shape[1], len(self.start)))
+        columns[: self.width] = self.start.T * self.norms
+        if (solution := self._solved(alpha, columns)) is None:
+            raise ConvergenceError(_SINGULAR)
+        return solution
 
-    def solve(self, alphas: Array) -> Array:
-        """Solutions of shape (alphas, right-hand sides, n)."""
-        weights = np.stack([self.coefficients(alpha) for alpha in alphas], axis=1)
-        vectors = iter(self.basis) if self.basis else (step[0] for step in self._steps())
-        total = np.zeros((len(self.rhs), len(alphas), self.rhs.shape[1]))
-        for start in range(0, weights.shape[-1], _BATCH):
-            part = weights[..., start : start + _BATCH]
-            batch = np.stack(list(islice(vectors, part.shape[-1])), axis=1)
-            for out, a, b in zip(total, part, batch, strict=True):
-                blas.dgemm(1.0, b.T, a.T, 1.0, out.T, overwrite_c=True)
-        return total.swapaxes(0, 1)
+    def reach(self, alpha: float, tolerance: float) -> "Krylov":
+        """Make it good, to this relative residual, for every α from this one upward."""
+        self._until(
+            lambda: np.max(self._residuals(self.coefficients(alpha)) / (self.norms + 1e-300)),
+            tolerance,
+        )
+        return self
+
+    def top(self, tolerance: float = 1e-6) -> float:
+        """A's largest eigenvalue, to twice the tolerance's digits, if a row of `rhs` is random."""
+        value, vector = self.band[0].max(), np.ones((self.width, 1))
+        gap = size = np.abs(self.band).max() + 1e-150
+
+        def error() -> float:
+            # Inverse iteration, at a shift that closes in on T's top eigenvalue from above.
+            nonlocal value, vector, gap
+            vector = np.vstack([vector, np.full((self.band.shape[1] - len(vector), 1), 1e-8)])
+            while True:
+                if (image := self._solved(shift := value + gap, vector)) is None:
+                    value, gap = shift, 4 * gap
+                    continue
+                square = np.vdot(image, image)
+                value, vector = (
+                    max(value, shift - np.vdot(image, vector) / square),
+                    image / square**0.5,
+                )
+                residual = self._residuals(vector).item() / size
+                if gap < size * max(1e-3 * residual**2, 1e-13):
+                    gap = max(gap, size * residual**2)
+                    return residual
+                gap = max((shift - value) / 30, 1e-14 * size)
+
+        self._until(error, tolerance)
+        return float(value)
+
+    def solve(self, alphas: Array, count: int | None = None) -> Array:
+        """Solutions of shape (alphas, right-hand sides, n), for the first `count` of those."""
+        weights = np.hstack([self.coefficients(alpha)[:, :count] for alpha in alphas])
+        vectors = iter(self.basis) if self.basis else (step[0] for step in self._again())
+        total, batch = np.zeros((weights.shape[1], self.n), order="F"), max(8 // self.width, 1)
+        for start in range(0, len(weights), batch * self.width):
+            part = weights[start : start + batch * self.width]
+            blocks = list(islice(vectors, len(part) // self.width))
+            stacked = blocks[0] if len(blocks) == 1 else np.vstack(blocks)
+            total = blas.dgemm(1.0, part.T, stacked, 1.0, total, overwrite_c=True)
+        return np.ascontiguousarray(total).reshape(len(alphas), -1, self.n)
+
+
+def solve_shifted(
+    operator: Operator, rhs: Array, alpha: float, tolerance: float, most_steps: int | None = None
+) -> Array:
+    """(αI − A)⁻¹ times each row, for any number of rows."""
+    groups = np.array_split(rhs, -(-len(rhs) // _WIDEST))
+    runs = (Krylov(operator, rows, most_steps).reach(alpha, tolerance) for rows in groups)
+    return np.vstack([run.solve(np.array([alpha]))[0] for run in runs])

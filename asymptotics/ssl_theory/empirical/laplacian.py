@@ -10,7 +10,8 @@ from .._internal.floats import underflow_ignored
 from ..errors import ConvergenceError
 from .absorption import absorption
 from .graphs import Weights
-from .lanczos import ShiftedSolver, multiply, top_eigenpairs
+from .lanczos import solve_shifted
+from .operators import block_operator, multiply, top_eigenpairs
 from .problem import Problem, Solution, checked_weights
 
 PAPER_EXPONENTS = np.linspace(-2, 0, 101)
@@ -25,7 +26,12 @@ def _degrees(weights: Weights) -> Array:
 
 @underflow_ignored
 def solve_laplacian(
-    weights: Weights, labelled: ArrayLike, labels: ArrayLike, *, a: ArrayLike = -1.0
+    weights: Weights,
+    labelled: ArrayLike,
+    labels: ArrayLike,
+    *,
+    a: ArrayLike = -1.0,
+    tolerance: float = 1e-12,
 ) -> Solution:
     """Scores f_u = −L_uu⁻¹ L_ul f_l with L = I − D^(−1−a) W D^a (Mai & Couillet, eqs. 5 and 6).
 
@@ -35,6 +41,8 @@ def solve_laplacian(
         As in `solve_centered`; no weight may be negative.
     a : array_like, optional
         −1 is the random walk of Theorem 2, −½ the symmetric Laplacian and 0 the standard one.
+    tolerance : float, optional
+        On the relative residual.
 
     Returns
     -------
@@ -52,13 +60,15 @@ def solve_laplacian(
     norms = linalg.norm(sources, axis=-1, keepdims=True)
     mix, sizes, directions = linalg.svd((sources / norms).reshape(-1, sources.shape[-1]), False)
     rank = np.count_nonzero(sizes > 1e-13 * sizes[0])
-    solved = (mix * sizes)[:, :rank] @ _harmonic(weights, problem, directions[:rank])
+    solved = (mix * sizes)[:, :rank] @ _harmonic(
+        weights, problem, directions[:rank], check.positive("tolerance", tolerance)
+    )
     return problem.solution(solved.reshape(*sources.shape[:-1], -1) * norms / change)
 
 
-def _harmonic(weights: Weights, problem: Problem, boundary: Array) -> Array:
+def _harmonic(weights: Weights, problem: Problem, boundary: Array, tolerance: float) -> Array:
     """Each row of values at the labels, extended so that other nodes average their neighbours."""
-    if (values := _iterated(weights, problem, boundary)) is not None:
+    if (values := _iterated(weights, problem, boundary, tolerance)) is not None:
         return values
     check.require_memory(
         6.0 * problem.n**2, "Solving on weights that span so many orders", "Widen the kernel."
@@ -73,7 +83,9 @@ def _harmonic(weights: Weights, problem: Problem, boundary: Array) -> Array:
     return values
 
 
-def _iterated(weights: Weights, problem: Problem, boundary: Array) -> Array | None:
+def _iterated(
+    weights: Weights, problem: Problem, boundary: Array, tolerance: float
+) -> Array | None:
     """The same by Lanczos, or None where that cannot resolve the weak nodes."""
     # Where weights span many orders, a small residual can hide wrong values at weak nodes.
     # Then loops, which change nothing, are removed, and a constant is extended as a check.
@@ -87,22 +99,25 @@ def _iterated(weights: Weights, problem: Problem, boundary: Array) -> Array | No
             )
         boundary = np.vstack([boundary, np.ones(boundary.shape[1])])
     degrees, fixed = _degrees(weights), np.zeros((len(boundary), problem.n))
-    scale, fixed[:, problem.labelled] = problem.free / np.sqrt(degrees), boundary
-    try:
-        solver = ShiftedSolver(
-            lambda rows: multiply(weights, rows * scale) * scale,
-            multiply(weights, fixed) * scale,
-            1.0,
-            1e-12,
-            most_steps=200 + int(30 * problem.n**0.5) if problem.n <= _ELIMINATED else None,
+    nodes = np.delete(np.arange(problem.n), np.append(problem.labelled, problem.unreached))
+    scale, fixed[:, problem.labelled] = degrees[nodes] ** -0.5, boundary
+    values, most = (
+        fixed.copy(),
+        200 + int(30 * problem.n**0.5) if problem.n <= _ELIMINATED else None,
+    )
+    if len(nodes):
+        operator, rhs = (
+            block_operator(weights, nodes, scale),
+            multiply(weights, fixed)[:, nodes] * scale,
         )
-    except ConvergenceError:
-        return None
-    values = fixed + solver.solve(np.ones(1))[0] * scale
+        try:
+            values[:, nodes] = solve_shifted(operator, rhs, 1.0, tolerance, most) * scale
+        except ConvergenceError:
+            return None
     if not uneven:
         return values
     for _ in range(50):  # averaging mends single nodes, though not whole weak clusters
-        if np.abs(np.delete(values[-1], problem.unreached) - 1).max() < 1e-7:
+        if np.abs(np.delete(values[-1], problem.unreached) - 1).max() < max(1e-7, 100 * tolerance):
             return values[:-1]
         values = fixed + multiply(weights, values) * problem.free / degrees
     return None

@@ -56,8 +56,15 @@ def unreached_nodes(weights: Weights, labelled: Array) -> Array:
     """The nodes that no path joins to a label."""
     if not sparse.issparse(weights) and weights[labelled[:20]].any(axis=0).all():
         return np.empty(0, dtype=int)
-    # The matrix is symmetric, and "strong" components spare scipy a transpose.
-    component = csgraph.connected_components(sparse.csr_array(weights != 0), connection="strong")[1]
+    # The matrix is symmetric, so scipy is spared a transpose. Stored zeros would count as edges.
+    is_plain = not isinstance(weights, np.ndarray) and weights.data.all()
+    edges = weights if is_plain else sparse.csr_array(weights != 0)
+    if (
+        len(csgraph.breadth_first_order(edges, labelled[0], return_predecessors=False))
+        == edges.shape[0]
+    ):
+        return np.empty(0, dtype=int)
+    component = csgraph.connected_components(edges, connection="strong")[1]
     return np.flatnonzero(~np.isin(component, component[labelled]))
 
 

@@ -149,8 +149,9 @@ class Space:
     @cached_property
     def normalised(self) -> sparse.csr_array:
         """D^(−½) W D^(−½)."""
-        scale = sparse.diags_array(1 / self.root_degrees)
-        return sparse.csr_array(scale @ self.graph @ scale)
+        graph, roots = self.graph.copy(), self.root_degrees
+        graph.data /= np.repeat(roots, np.diff(graph.indptr)) * roots[graph.indices]
+        return graph
 
     def near(self, coordinates: Array) -> sparse.csr_array:
         """For each new row, weights on its nearest rows that sum to 1."""

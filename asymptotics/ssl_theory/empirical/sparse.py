@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from .._internal import checks as check
 from .._internal.floats import underflow_ignored
 from .centered import solve_centered
 from .graphs import Weights
@@ -21,7 +22,9 @@ def _space(weights: Weights) -> Space:
 
 
 @underflow_ignored
-def solve_poisson(weights: Weights, labelled: ArrayLike, labels: ArrayLike) -> Solution:
+def solve_poisson(
+    weights: Weights, labelled: ArrayLike, labels: ArrayLike, *, tolerance: float = 1e-5
+) -> Solution:
     """Poisson learning: the centered labels are sources (Calder, Cook, Thorpe & Slepčev).
 
     It solves ((1 + 10⁻³)D − W)f = sources.
@@ -34,6 +37,8 @@ def solve_poisson(weights: Weights, labelled: ArrayLike, labels: ArrayLike) -> S
         The nodes whose class is known.
     labels : array_like
         Their classes, as any values.
+    tolerance : float, optional
+        On the relative residual.
 
     Returns
     -------
@@ -41,7 +46,9 @@ def solve_poisson(weights: Weights, labelled: ArrayLike, labels: ArrayLike) -> S
     """
     space = _space(weights)
     problem = Problem(space.rows, labelled, labels, space.graph)
-    machine = Diffusion(space, 1 + LEAK, clamped=False)
+    machine = Diffusion(
+        space, 1 + LEAK, clamped=False, tolerance=check.positive("tolerance", tolerance)
+    )
     scores = machine.scores(problem.labelled, problem.targets[:, problem.labelled].T)
     return problem.solution(np.ascontiguousarray(scores.T))
 

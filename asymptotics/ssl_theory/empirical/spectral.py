@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 
 from .._internal.floats import underflow_ignored
 from .graphs import Weights
-from .lanczos import centered_operator, top_eigenpairs
 from .laplacian import smoothest_modes
+from .operators import centered_operator, top_eigenpairs
 from .problem import Problem, Solution, checked_weights
 
 

@@ -8,13 +8,13 @@ import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, contextmanager, nullcontext
-from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
 
 from .._internal import checks as check
 from .._internal.arrays import Array, Progress, Seed
+from .._internal.floats import one_thread
 from ..errors import DoubtfulWarning, SslTheoryError, UnreachedWarning
 
 T = TypeVar("T")
@@ -24,17 +24,10 @@ _WORTH_WORKERS = 1.5  # seconds of work left, below which starting processes doe
 _BATCH_SECONDS = 0.25
 
 
-@cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
 @contextmanager
 def _trial_conditions() -> Iterator[None]:
     # One thread avoids oversubscription, and fixes the order of every sum.
-    with _blas().limit(limits=1), warnings.catch_warnings():
+    with one_thread(), warnings.catch_warnings():
         for kind in (UnreachedWarning, DoubtfulWarning):  # accuracy shows what they warn of
             warnings.simplefilter("ignore", kind)
         yield

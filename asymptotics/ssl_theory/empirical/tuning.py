@@ -4,7 +4,8 @@ import numpy as np
 
 from .._internal.arrays import Array
 from .graphs import Weights
-from .lanczos import ShiftedSolver, centered_operator, top_eigenpairs
+from .lanczos import Krylov
+from .operators import centered_operator, top_eigenpairs
 from .problem import Problem
 
 PLAIN_FACTOR = 1.05
@@ -19,17 +20,17 @@ def tuned_factor(weights: Weights, problem: Problem) -> float:
         return PLAIN_FACTOR
     folds = np.empty(len(known), dtype=int)
     folds[np.argsort(codes, kind="stable")] = np.arange(len(known)) % _FOLDS
-    targets = problem.targets[:, known]
-    top = abs(top_eigenpairs(centered_operator(weights), problem.n, tolerance=1e-3)[0][0]) or 1.0
+    targets, whole = problem.targets[:, known], centered_operator(weights)
+    top = abs(top_eigenpairs(whole, problem.n, tolerance=1e-3)[0][0]) or 1.0
     held = np.zeros((len(_FACTORS), *targets.shape))
     for fold in np.unique(folds):
         out, source, free = folds == fold, np.zeros(problem.targets.shape), problem.free.copy()
         source[:, known[~out]] = targets[:, ~out] - targets[:, ~out].mean(axis=1, keepdims=True)
         free[known[out]] = 1
-        operator = centered_operator(weights, free)
-        solver = ShiftedSolver(operator, operator(source), top * _FACTORS.min(), 1e-4)
-        scores: Array = solver.solve(top * _FACTORS)
+        nodes = np.flatnonzero(free)
+        run = Krylov(centered_operator(weights, nodes), whole(source)[:, nodes])
+        scores: Array = run.reach(top * _FACTORS.min(), 1e-4).solve(top * _FACTORS)
         sizes = np.linalg.norm(scores, axis=(1, 2), keepdims=True) + 1e-300
-        held[..., out] = scores[..., known[out]] / sizes
+        held[..., out] = scores[..., np.searchsorted(nodes, known[out])] / sizes
     merits = np.einsum("akn,kn->a", held, targets) / (np.linalg.norm(held, axis=(1, 2)) + 1e-300)
     return float(_FACTORS[merits.argmax()])

@@ -256,6 +256,10 @@ def estimate_mixture(
     if not isinstance(data, Dataset):
         check.at_most_one(labels=labels, label_column=label_column)
         given = label_column if labels is None else labels
+        if data is None and graph is not None and labelled is not None:
+            is_matrix = len(shape := np.shape(graph)) == 2 and shape[0] == shape[1]
+            nodes = shape[0] if is_matrix else np.max(check.real_array("graph", graph)) + 1
+            data = np.empty((check.count("graph", nodes // 1, most=10**9), 0))
         dataset = as_dataset(
             data, given, labelled=labelled, unlabelled=unlabelled, ignore=ignore, keep=keep
         )
@@ -263,9 +267,9 @@ def estimate_mixture(
     problem = Problem.of(dataset, graph, priors, progress)
     if len(problem.labels.judges) < max(_FEWEST_JUDGES, len(problem.labels.rows) / 2):
         raise InputError(
-            f"A forecast holds labels out, so it needs at least {_FEWEST_JUDGES} of them, and half of "
-            f"all, in classes that have two or more; there are {len(problem.labels.judges)}. Label "
-            "more rows. Labelling the others needs only one label a class."
+            f"A forecast holds labels out, so at least {_FEWEST_JUDGES} of them, and half of all, "
+            f"must be in classes that have two or more; {len(problem.labels.judges)} are. Label "
+            "more rows. (Labelling the others needs only one label a class.)"
         )
     usual, named = (methods_for(names, problem.table.has_features) for names in (None, methods))
     learners = [

@@ -8,8 +8,7 @@ import numpy as np
 from scipy import special
 
 from .._internal.arrays import Progress
-from ..empirical.centered import solve_centered, top_eigenvalue
-from ..empirical.lanczos import centered_operator
+from ..empirical.centered import probed, solve_centered
 from ..empirical.problem import Solution
 from ..empirical.propagation import solve_belief_propagation
 from ..empirical.sampling import draw_blocks
@@ -34,8 +33,8 @@ class Answer:
 
 
 def _top(blocks: Blocks, rng: np.random.Generator) -> float:
-    free = 1.0 * (np.arange(blocks.n) >= blocks.n_l)
-    return top_eigenvalue(centered_operator(draw_blocks(blocks, rng)[0], free), free)
+    free = np.arange(blocks.n_l, blocks.n)
+    return probed(draw_blocks(blocks, rng)[0], free, np.empty((0, blocks.n))).top(1e-3)
 
 
 def safe_alpha(blocks: Blocks, progress: Progress) -> float:

@@ -16,6 +16,7 @@ Size = tuple[int, int]
 Answer = tuple[int | None, int | None]  # None where no number is enough
 
 _SHORTFALL = 0.004  # below its limit, at which a size is no longer judged by the limit's slopes
+_ROUGHLY = 0.2  # the precision of a first budget
 _NOISE = 5e-4  # of a difference between two accuracies
 
 
@@ -45,20 +46,25 @@ class Curve:
         return FEWEST_RESCALED if self.method.needs_unlabelled else 0
 
     def _first(
-        self, target: float, size: Callable[[int], Size], low: int, high: int = MOST
+        self,
+        target: float,
+        size: Callable[[int], Size],
+        low: int,
+        high: int = MOST,
+        within: float = 0.002,
     ) -> int | None:
-        return first_true(lambda n: self.accuracy(*size(n)) >= target, low, high, within=0.002)
+        return first_true(lambda n: self.accuracy(*size(n)) >= target, low, high, within)
 
     def labels_for(self, target: float, n_u: int) -> Answer:
         return self._first(target, lambda n_l: (n_l, n_u), self.fewest_labels), n_u
 
-    def points_for(self, target: float, n_l: int, most: int = MOST) -> Answer:
+    def points_for(self, target: float, n_l: int) -> Answer:
         """None at all, or else at least enough for the best rule to rescale."""
         if not self.fewest_points and self.accuracy(n_l, 0) >= target:
             return n_l, 0
         if not self.method.uses_unlabelled:
             return n_l, None
-        return n_l, self._first(target, lambda n_u: (n_l, n_u), FEWEST_RESCALED, most)
+        return n_l, self._first(target, lambda n_u: (n_l, n_u), FEWEST_RESCALED)
 
     def best_for_budget(self, budget: float, label: float, point: float) -> Size:
         """The most accurate mix, from a scan of the share that is spent on labels."""
@@ -85,22 +91,29 @@ class Curve:
                 np.inf if size[0] is None or size[1] is None else label * size[0] + point * size[1]
             )
 
-        def along(ratio: float) -> Answer:
+        def along(ratio: float, within: float) -> Answer:
             def size(n_l: int) -> Size:
                 return n_l, int(np.clip(ratio * n_l, FEWEST_RESCALED, MOST))
 
-            n_l = self._first(target, size, self.fewest_labels)
+            n_l = self._first(target, size, self.fewest_labels, within=within)
             return (None, None) if n_l is None else size(n_l)
 
-        found = [self.labels_for(target, self.fewest_points)]
-        if self.method.uses_unlabelled:
-            found.append(along(label / point))
+        found = [along(label / point, _ROUGHLY)] if self.method.uses_unlabelled else []
+        if (budget := min(map(cost, found), default=np.inf)) == np.inf or self.accuracy(
+            min(int(budget / label), MOST), self.fewest_points
+        ) >= target:
+            found.append(self.labels_for(target, self.fewest_points))
         if self.method.uses_unlabelled and (budget := min(map(cost, found))) < np.inf:
             n_l, n_u = self.best_for_budget(budget, label, point)
-            found.append(along(n_u / n_l) if n_u else found[0])
+            found.append(
+                along(n_u / n_l, 0.01) if n_u else self.labels_for(target, self.fewest_points)
+            )
             labels, points = min(found, key=cost)
-            if labels and points:  # a whole label can overshoot by many points
-                found.append(self.points_for(target, labels, points))
+            if labels and points and labels < 100:  # a whole label can overshoot by many points
+                least = max(int(points * (1 - 4 / labels)), FEWEST_RESCALED)
+                found.append(
+                    (labels, self._first(target, lambda n: (labels, n), least, points, 0.01))
+                )
         best = min(found, key=cost)
         return best if cost(best) < np.inf else (None, None)
 

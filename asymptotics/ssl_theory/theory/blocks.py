@@ -186,5 +186,5 @@ def hub_eigenvalue(blocks: Blocks) -> float:
 
 def tree_edge(blocks: Blocks) -> float:
     """The α below which an infinite graph has so many eigenvalues that populations are noise."""
-    root = np.sqrt(max((1 - blocks.share) * blocks.reached @ blocks.degrees, 1))
+    root = np.sqrt(np.maximum((1 - blocks.share) * blocks.reached @ blocks.degrees, 1))
     return float(2 * blocks.weight * (root + 1 / root))

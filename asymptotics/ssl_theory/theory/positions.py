@@ -33,11 +33,11 @@ def whitening_limit(resolvent: Resolvent, c_l: Array, c_u: Array) -> Array:
     def excess(x: Array, allowed: Array) -> Array:
         return x + np.log(resolvent.sums(x).trace / allowed)
 
-    allowed = c_u + _POLE_MARGIN * c_l
+    allowed, index = np.unique(c_u + _POLE_MARGIN * c_l, return_inverse=True)
     limit = np.full(allowed.shape, HIGHEST)
     binds = allowed < 1
     limit[binds] = find_root(excess, LOWEST, HIGHEST, allowed[binds])
-    return limit
+    return limit[index]
 
 
 def alpha_at(resolvent: Resolvent, sums: Sums, c_u: Array) -> Array:

@@ -72,7 +72,7 @@ class Family:
         self.kept, given = resolvent.kept, resolvent.given
         self._targets = self.codes.T @ (np.diag(given) - np.outer(given, given)) @ self.codes
         self._to_contrasts = self.codes.T @ (priors[:, None] * contrasts(len(priors)).T)
-        self.block_rows = 2**18 // (len(resolvent.values) + len(priors) ** 2 + coded.size // 8)
+        self.block_rows = 2**17 // (len(resolvent.values) + len(priors) ** 2 + coded.size // 8)
 
     def take(self, which: Array | slice) -> "Family":
         """The family for points with these indices into the signals."""
@@ -122,7 +122,8 @@ class Family:
         gain = self.kept / np.maximum(1 - xi[:, None] * sizes, 1e-15)
         spread = axes.mT @ self._gram(diagonal**2 * self.resolvent.values) @ axes
         spread *= gain[:, :, None] * gain[:, None]
-        tilt = self.resolvent.tilt(diagonal) * gain[:, 0] ** 2
+        shared = self.resolvent.spectrum.minor_covariance is None
+        tilt = np.zeros(len(step)) if shared else self.resolvent.tilt(diagonal) * gain[:, 0] ** 2
         targets = axes.mT @ self._targets @ axes
         return Terms(xi, delta, t, axes, np.maximum(sizes, 0) * gain, spread, tilt, targets)
 
@@ -158,19 +159,24 @@ class Family:
         joined = (c_l + z_l * at.delta > 0) & (c_u + z_u * at.delta > 0)
         return np.where(joined, at.t * (z_l**2 / c_l + z_u**2 / c_u), np.inf)
 
+    def _noise(self, at: Terms, z_l: Array, c_l: Array, load: Array) -> Array:
+        """V, in the eigenbasis of B."""
+        load, per_label = np.minimum(load, 1 - 1e-15)[..., None], (at.t / c_l)[..., None]
+        own = per_label * 2 * z_l[..., None] * self.kept * at.means + load * at.means**2
+        noise = (
+            at.spread + per_label[..., None] * at.targets + own[..., None] * np.eye(own.shape[-1])
+        )
+        return noise / (1 - load[..., None])
+
     def law(self, at: Terms, z_l: Array, c_l: Array, c_u: Array) -> Scores:
         """The scores over c_l/(1 − aΔ)."""
-        load = np.minimum(self.load(at, z_l, c_l, c_u), 1 - 1e-15)[..., None]
-        per_label, identity = (at.t / c_l)[..., None], np.eye(at.means.shape[-1])
-        own = per_label * 2 * z_l[..., None] * self.kept * at.means + load * at.means**2
-        noise = at.spread + per_label[..., None] * at.targets + own[..., None] * identity
-        noise = (noise / (1 - load[..., None]))[..., None, :, :]
+        noise = self._noise(at, z_l, c_l, self.load(at, z_l, c_l, c_u))[..., None, :, :]
         if at.tilt.any():
             lever = np.array([self.priors[1], -self.priors[0]])
             noise = noise + (at.tilt[..., None] * lever)[..., None, None]
         out = at.axes.mT @ self._to_contrasts
         means = self.codes @ (at.axes * at.means[..., None, :]) @ out
-        means = np.broadcast_to(means, load.shape[:-1] + means.shape[-2:])
+        means = np.broadcast_to(means, noise.shape[:-3] + means.shape[-2:])
         return scores_of(means, out.mT[..., None, :, :] @ noise @ out[..., None, :, :])
 
     def share(self, at: Terms, c_l: Array, c_u: Array, weighted: Weighted) -> Array:
@@ -180,18 +186,22 @@ class Family:
         return at.xi * (weighted == "labelled") + 0 * c_l
 
     def log_error(
-        self, at: Terms, c_l: Array, c_u: Array, rule: RuleName, weighted: Weighted
+        self, at: Terms, c_l: Array, c_u: Array, rule: RuleName | None, weighted: Weighted
     ) -> Array:
-        """What tuning minimises."""
+        """What tuning minimises. Without a rule, a stand-in that two classes' errors grow with."""
         z_l = self.share(at, c_l, c_u, weighted)
-        valid = self.load(at, z_l, c_l, c_u) < 1 - 1e-12
+        valid = (load := self.load(at, z_l, c_l, c_u)) < 1 - 1e-12
         valid &= c_l + z_l * at.delta > c_l * _LEAST_GAIN / 2
         valid &= (weighted == "both") | (at.xi <= 0)
-        law = self.law(at, np.where(valid, z_l, 0), c_l, c_u)
+        z_l = np.where(valid, z_l, 0)
+        if rule is None:
+            noise = np.maximum(self._noise(at, z_l, c_l, load)[..., 0, 0], 1e-200)
+            return np.where(valid, -np.log1p(at.means[..., 0] ** 2 / noise), _REFUSED)
+        law = self.law(at, z_l, c_l, c_u)
         return np.where(valid, law.rough_log_error(rule, self.priors), _REFUSED)
 
     def scan(
-        self, c_l: Array, c_u: Array, which: Array, rule: RuleName, weighted: Weighted
+        self, c_l: Array, c_u: Array, which: Array, rule: RuleName | None, weighted: Weighted
     ) -> Array:
         """That at all `STEPS`, one row a size."""
 
@@ -203,14 +213,16 @@ class Family:
 
     def best_step(self, sizes: Array, rule: RuleName, weighted: Weighted) -> Array:
         """For each column of c_l, c_u and the index of the signal."""
+        is_plain = len(self.priors) == 2 and self.resolvent.spectrum.minor_covariance is None
+        goal = None if is_plain else rule
 
         def objective(step: Array, c_l: Array, c_u: Array, which: Array) -> Array:
             return self.log_error(
-                self.take(which.astype(int)).terms(step), c_l, c_u, rule, weighted
+                self.take(which.astype(int)).terms(step), c_l, c_u, goal, weighted
             )
 
         def search(c_l: Array, c_u: Array, which: Array) -> Array:
-            values = self.scan(c_l, c_u, which.astype(int), rule, weighted)
+            values = self.scan(c_l, c_u, which.astype(int), goal, weighted)
             return least_on_scan(objective, STEPS, values, c_l, c_u, which, plain=_PLAIN)
 
         return in_blocks(search, 2**14, *sizes)

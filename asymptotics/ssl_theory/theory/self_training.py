@@ -14,9 +14,9 @@ from ..model.sizes import Sizes
 from ..results.predictions import Prediction
 from ..results.scores import BinaryScores
 
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(48)
+_NODES, _WEIGHTS = np.linspace(-1, 1, 36), np.r_[1, [2] * 34, 1] / 35  # the trapezoid rule
 _REACH, _SATURATED = 6.0, 9.0  # in deviations of g; and the score beyond which v = ±1
-_MOST_STEPS, _TOLERANCE, _EDGE = 300, 1e-8, 1e-6
+_MOST_STEPS, _TOLERANCE, _EDGE = 300, 1e-7, 1e-6
 CONDITIONS = (
     "Self-training has no stable fixed point here: a point's own vote, or a direction of high "
     "variance, takes over."
