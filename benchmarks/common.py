@@ -6,8 +6,6 @@ import tracemalloc
 
 import numpy as np
 
-import ssl_theory as st
-
 
 def seconds(function, repeats=3):
     """The least of several wall-clock times."""
@@ -64,8 +62,3 @@ def digits(*classes):
     data, labels = mnist()
     kept = np.isin(labels, classes)
     return data[kept], labels[kept]
-
-
-def spiked(p=100):
-    """Variance 8 in a tenth of the coordinates and 1 in the rest; ‖δ‖² = 9, spread evenly."""
-    return st.Mixture([np.zeros(p), np.full(p, 3 / p**0.5)], np.where(np.arange(p) < p // 10, 8, 1))

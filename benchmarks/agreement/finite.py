@@ -33,19 +33,20 @@ def _points(gaps):
     return f"{100 * np.mean(np.abs(gaps)):.2f} ({100 * np.max(np.abs(gaps)):.1f})"
 
 
-def at_size(models=60, trials=300):
+def at_size(models=60, trials=200):
     """Each method at its recommended setting: mean (worst) gap to simulation, in points."""
     found = defaultdict(list)
     for seed in range(models):
         model, n_l, n_u = random_problem(seed)
         rule = "sign" if seed % 3 == 0 else "best"
-        for each in st.simulate(model, n_l=n_l, n_u=n_u, rule=rule, trials=trials).agreements:
-            found[each.method, rule].append(each)
-    for (method, rule), runs in found.items():
+        asked = {"n_l": n_l, "n_u": n_u, "rule": rule, "label_noise": 0.15 * (seed % 5 == 0)}
+        methods = st.compare_methods(model, **asked).predictions.keys() - {"bayes"}
+        for each in st.simulate(model, **asked, methods=sorted(methods), trials=trials).agreements:
+            found[each.method].append(each)
+    for method, runs in found.items():
         ratios = [each.prediction.spread / each.spread for each in runs if each.spread > 1e-3]
         yield {
             "method": method,
-            "rule": rule,
             "models": len(runs),
             "at the size": _points([each.theory - each.simulated for each in runs]),
             "the limit": _points([each.prediction.limit - each.simulated for each in runs]),
@@ -56,15 +57,15 @@ def at_size(models=60, trials=300):
         }
 
 
-def plans(count=30, trials=300):
-    """Random questions. Every reachable row is run as printed."""
+def plans(count=30, trials=150):
+    """Random questions. Every reachable row of up to 2,000 points is run as printed."""
     shortfalls = defaultdict(list)
     for seed in range(100, 100 + count):
         model, n_l, n_u = random_problem(seed)
         target = st.predict_centered(model, n_l=n_l, n_u=n_u).accuracy - 0.01
         given = [{"n_u": n_u}, {"n_l": n_l}, {"label_price": 1, "unlabelled_price": 0.05}][seed % 3]
         for row in st.plan(model, target=max(target, 1.05 / model.n_classes), **given).rows:
-            if row["reachable"] and row["n_l"] + row["n_u"] <= 2500:
+            if row["reachable"] and row["n_l"] + row["n_u"] <= 2000 and row["method"] != "bayes":
                 sizes = {key: row[key] for key in ("n_l", "n_u")}
                 run = st.simulate(model, **sizes, methods=row["method"], trials=trials)
                 shortfalls[row["method"]].append(row["target"] - run[row["method"]].simulated)

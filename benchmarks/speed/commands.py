@@ -22,20 +22,21 @@ accuracy --c-l 1:5:20 --c-u 0:10:1000 --cov toeplitz:0.3 --format csv
 accuracy --c-l 2 --c-u 8 --p 1000000
 accuracy --c-l 1 --c-u 4 --p 1500 --cov toeplitz:0.2 --cov2 1.05
 accuracy --c-l 1 --c-u 9 --classes 10 --mu-norm 3
-accuracy --c-l 2 --c-u 8 --digits 100
+accuracy --c-l 2 --c-u 8 --classes 100 --mu-norm 4 --cov toeplitz:0.3
+accuracy --n-l 200 --n-u 800
+accuracy --c-l 0.5 --c-u 0.1:30:100:log --mu-norm 0.2:2:100 --plot phases.png
 explain --c-l 2 --c-u 8
-explain --c-l 2 --c-u 0:10:10000 --format json
 simulate --c-l 2 --c-u 8
 simulate --c-l 2 --c-u 8 --p 400 --trials 20
 plan --target 0.82 --n-u 800
 plan --target 0.83 --label-price 1 --unlabelled-price 0.4 --plot plan.png
 plan --target 0.8 --n-u 800 --classes 10 --mu-norm 3
+plan --target 0.8 --label-price 1 --unlabelled-price 0.1 --classes 10 --mu-norm 3
+blocks --n 1000 --q-in 0.014 --q-out 0.007 --n-l 100
+label small.csv --out labels.csv
 estimate small.csv
 estimate large.csv
-figure 1 --out figure.pdf
 figure 2 --theory-only --out figure.png
-figure 3 --data large.csv --trials 10 --out figure.png
-figure 7 --out figure.png
 table 1 --trials 10
 continuum --n 1280 --dim 2 --exponent 4
 continuum simulate --n 5000 --dim 2 --exponent 3

@@ -112,11 +112,8 @@ def scaling():
     sweeps = {
         "Best e": lambda sizes: st.predict_centered(toeplitz, **sizes),
         "Given e": lambda sizes: st.predict_centered(toeplitz, e=sizes["c_l"][::-1], **sizes),
-        "Given θ": lambda sizes: st.predict_centered(
-            toeplitz, theta=sizes["c_l"][::-1] / 50, **sizes
-        ),
         "Unequal dense covariances": lambda sizes: st.predict_centered(unequal, **sizes),
-        "Whitened": lambda sizes: st.predict_whitened(toeplitz, **sizes),
+        "Quadratic": lambda sizes: st.predict_quadratic(toeplitz, **sizes),
         "Bayes": lambda sizes: st.predict_bayes(isotropic, **sizes),
     }
     for job, sweep in sweeps.items():

@@ -1,7 +1,5 @@
 """The surviving share by a few solves, where no checked formula gives it."""
 
-from contextlib import suppress
-
 import numpy as np
 
 from .._internal.arrays import Progress
@@ -10,7 +8,8 @@ from .geometry import standard_points
 from .profiles import ball_volume
 from .variational import solve_p_laplacian
 
-_SAMPLES, _TRIES, _MOST_EDGES, _MOST_WORK = 5, 12, 3e5, 3e9
+_SAMPLES, _TRIES = 5, 12
+_MOST_WORK = 1.5e7  # Newton steps times the cost of one, in edges; about a second a sample
 
 
 def mean_degree(n: int, dim: int, epsilon: float) -> float:
@@ -38,13 +37,25 @@ def measured_share(
     Two labels are the standard problem's. More lie at random and carry their first coordinate, and
     the share is the slope of the solution against it.
     """
+    steps = (
+        1
+        if exponent == 2
+        else 10 * max(exponent / 4, 1)
+        if exponent > 2
+        else 15 / (exponent - 1) ** 0.5
+    )
     band = n * min(epsilon, 1)
-    if n * mean_degree(n, dim, epsilon) > 2 * _MOST_EDGES or (dim > 2 and n * band**2 > _MOST_WORK):
+    work = n * (mean_degree(n, dim, epsilon) + 10 + min(band, 300 * dim**2) ** 2 / 2000)
+    if (steps + 3) * work > _MOST_WORK:
         return None
     shares: list[float] = []
-    for seed in range(_TRIES if n <= _MOST_EDGES else 0):
-        with suppress(DisconnectedError, ConvergenceError, TooLargeError):
+    for seed in range(_TRIES):
+        try:
             shares.append(_share(n, dim, exponent, epsilon, labels, seed))
+        except DisconnectedError:
+            continue
+        except (ConvergenceError, TooLargeError):
+            return None
         if progress:
             progress(len(shares), _SAMPLES)
         if len(shares) == _SAMPLES:

@@ -123,7 +123,7 @@ def _normals(dimension: int) -> Array:
 def _sampled(means: Array, root: Array) -> Array:
     """For many classes, by counting. Rare mistakes are drawn given that some rival wins."""
     classes, gram, noise = len(means), root @ root.T, _normals(root.shape[1]) @ root.T
-    result, (pick, depth) = np.empty(means.shape), _points(2, 2**11)
+    result, (pick, depth), rng = np.empty(means.shape), _points(2, 2**11), np.random.default_rng(0)
     for k, own in enumerate(means):
         deviations = np.sqrt(np.maximum(gram[k, k] + gram.diagonal() - 2 * gram[k], 1e-300))
         logs = np.maximum(special.log_ndtr((own - own[k]) / deviations), -1e200)
@@ -138,7 +138,7 @@ def _sampled(means: Array, root: Array) -> Array:
                 np.searchsorted(np.exp(logs - total).cumsum()[:-1], pick),
                 np.arange(len(pick)),
             )
-            values = noise[(rows + k * len(pick)) % len(noise)]
+            values = noise[rng.choice(len(noise), len(pick), replace=False)]
             lead = -special.ndtri_exp(logs[j] + np.log(depth)) * deviations[j]
             pull = (lead - values[rows, j] + values[:, k]) / deviations[j] ** 2
             values += own + pull[:, None] * (gram[j] - gram[k])
