@@ -50,5 +50,8 @@ def test_what_block_models_refuse(cli):
     line = "blocks --n 1000 --n-l 100 --trials 0"
     assert "inside the spectrum" in cli.refusal(f"{line} --q-in 0.014 --q-out 0.007 --alpha 6")
     assert "--q-in must be the chance" in cli.refusal(f"{line} --q-in 14 --q-out 7")
+
+
+def test_the_best_accuracy_ignores_which_way_the_edges_lean():
     (row,) = st.predict_blocks(n=1000, q_in=0.007, q_out=0.014, n_l=100).rows
     assert row["accuracy"] == pytest.approx(0.754676, abs=1e-6)

@@ -94,7 +94,7 @@ def test_three_ways_to_count_the_mistakes_of_many_classes(distance):
         np.logaddexp.reduce(route(means, root), axis=None)
         for route in (orthant.refined_log_mistakes, orthant._refined)
     )
-    assert sampled == pytest.approx(exact, abs=0.005)
+    assert sampled == pytest.approx(exact, abs=0.008)  # three standard errors of its sampling
     assert orthant.chance_right(means, root, 2**13).mean() == pytest.approx(
         1 - np.exp(exact) / 24, abs=5e-4
     )

@@ -7,6 +7,7 @@ from ssl_theory.files.dataset import Dataset
 
 from . import render
 from .options import take
+from .progress import progress_bar
 
 COLUMNS = ("label_column", "unlabelled", "ignore", "keep", "header")
 _MOST_CLASSES_SHOWN = 12
@@ -14,11 +15,12 @@ _MOST_CLASSES_SHOWN = 12
 
 def take_data(options: dict[str, Any]) -> tuple[Dataset, dict[str, Any]]:
     """Remove the data options; return the data set, and the graph and priors that go with it."""
-    data = st.read_dataset(options.pop("file"), **take(options, *COLUMNS))
     given, first = take(options, "graph", "priors"), take(options, "first_node")
+    with progress_bar("files"):
+        data = st.read_dataset(options.pop("file"), **take(options, *COLUMNS))
+        if "graph" in given:
+            given["graph"] = st.read_graph(given["graph"], data, **first)
     rows, columns = data.features.shape
-    if "graph" in given:
-        given["graph"] = st.read_graph(given["graph"], data, **first)
     if "priors" in given:
         given["priors"] = given["priors"].values()
     what = (

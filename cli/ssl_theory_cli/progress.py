@@ -1,33 +1,49 @@
 """A progress bar on standard error, for work that lasts over two seconds."""
 
 import sys
-import time
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from itertools import count
-from typing import Any
+from contextlib import contextmanager
 
 _PATIENCE = 1.5  # seconds
+_COUNTED, _TIMED = "{n_fmt}{unit} [{elapsed}]", "working [{elapsed}]"
 
 
 @contextmanager
 def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
-    """A callback that takes the steps done and their total, or 0 if that is unknown."""
-    started, calls = time.monotonic(), count(1)
-    bar: Any = None
+    """A callback that takes the steps done and their total, or 0 if that is unknown.
+
+    A thread draws the bar, so that its clock runs through one long step too.
+    """
+    state, finished, stream = [0, 0], threading.Event(), sys.stderr
 
     def progress(done: int, total: int) -> None:
-        nonlocal bar
-        done = done if total else next(calls)
-        if bar is None and time.monotonic() - started > _PATIENCE:
-            from tqdm import tqdm
+        state[:] = done if total else state[0] + 1, total
 
-            pace = 0.2 if sys.stderr.isatty() else 10  # a log file needs few lines
-            bar = tqdm(total=total, initial=done, unit=f" {unit}", mininterval=pace, leave=False)
-            stack.enter_context(bar)
-        if bar is not None:
-            bar.total = total or None
-            bar.update(done - bar.n)
+    def draw() -> None:
+        if finished.wait(_PATIENCE):
+            return
+        from tqdm import tqdm
 
-    with ExitStack() as stack:
+        def form() -> str | None:
+            return None if state[1] else _COUNTED if state[0] else _TIMED
+
+        with tqdm(
+            total=state[1],
+            initial=state[0],
+            unit=f" {unit}",
+            leave=False,
+            bar_format=form(),
+            file=stream,
+        ) as bar:
+            while not finished.wait(0.2 if stream.isatty() else 10):  # a log needs few lines
+                bar.n, bar.total, bar.bar_format = state[0], state[1] or None, form()
+                bar.refresh()
+
+    thread = threading.Thread(target=draw, daemon=True)
+    thread.start()
+    try:
         yield progress
+    finally:
+        finished.set()
+        thread.join()

@@ -5,7 +5,7 @@ import os
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 
 import click
@@ -56,12 +56,15 @@ def show(
 ) -> None:
     """Write `rows` as JSON or CSV, or `table` with words around it for a reader."""
     if style != "table":
-        (write_json if style == "json" else write_csv)(rows, sys.stdout)
+        with nullcontext() if sys.stdout.isatty() else progress_bar("rows"):
+            (write_json if style == "json" else write_csv)(rows, sys.stdout)
         notes(after)
         return
-    before, after = list(before), list(after)
+    with progress_bar("rows"):
+        before, after = list(before), list(after)
+        text = format_table(list(rows if table is None else table))
     say(*before, *[""] * bool(before))
-    click.echo(format_table(list(rows if table is None else table)))
+    click.echo(text)
     say(*[""] * bool(after), *after)
 
 
@@ -157,7 +160,8 @@ def require_outputs(
 
 def save(plot: Any, *paths: str) -> None:
     for path in paths:
-        plot.save(path)
+        with progress_bar("files"):
+            plot.save(path)
         click.echo(f"Wrote {path}", err=True)
 
 

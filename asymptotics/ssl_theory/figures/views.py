@@ -169,7 +169,7 @@ def plan_plot(model: Mixture, answers: Plan, *, kernel: KernelLike = None) -> Pl
             max(2 * max(row[key] or 0 for row in rows), usual * model.p)
             for key, usual in (("n_l", 0.5), ("n_u", 5))
         )
-        squares = np.linspace(0, 1, 4 if rows[0]["basis"] == "simulation" else 8) ** 2
+        squares = np.linspace(0, 1, 4 if rows[0]["basis"] == "simulation" else 6) ** 2
         labels = np.round(model.n_classes + most_l * squares)  # accuracy changes fastest near zero
         points = np.round(FEWEST_RESCALED + most_u * squares)[:, None]
         asked = question.at(labels, points if METHODS[method].uses_unlabelled else points[-2])

@@ -8,13 +8,26 @@ from ..errors import OutsideTheoryError
 from ..model.mixture import Mixture
 from ..results.predictions import Prediction
 from ..results.rules import RuleName
+from ..results.samples import Measurement
 from ..theory.self_training import CONDITIONS, self_training_limit
+from .measuring import Runs, can_simulate
 from .question import Question
 from .record import Method
+
+
+def _at_size(question: Question) -> Measurement | None:
+    """The solver needs no setting, so it can be run even where the limit is refused."""
+    return (
+        Runs(question, "none", solve_self_training).measure()
+        if can_simulate(question, "none")
+        else None
+    )
+
 
 SELF_TRAINING = Method(
     name="self-training",
     predict=lambda question: self_training_limit(question.model, question.sizes),
+    at_size=_at_size,
     solve=solve_self_training,
     graph="none",
     label="Self-training",

@@ -62,12 +62,18 @@ def accuracy(methods: tuple[str, ...], digits: int | None, style: str, **options
         found = sweep(
             setting.build, **asked, kernel=setting.kernel, methods=methods, progress=progress
         )
+        first, after = (
+            found.parts[0].comparison,
+            [*layout.bound_notes(found), *layout.missing(found)],
+        )
+        before = [" ".join(layout.answer(first))] if points == 1 and style == "table" else []
         if plot:
             from ssl_theory.figures import sweep_plot
 
-            render.save(sweep_plot(found), plot)
+            drawn = sweep_plot(found)
+    if plot:
+        render.save(drawn, plot)
 
-    first, after = found.parts[0].comparison, [*layout.bound_notes(found), *layout.missing(found)]
     if style != "table":
         render.show(style, found.iter_rows(), after=after)
     else:
@@ -80,7 +86,7 @@ def accuracy(methods: tuple[str, ...], digits: int | None, style: str, **options
         render.show(
             style,
             layout.point_table(first) if points == 1 else layout.sweep_table(found),
-            before=[" ".join(layout.answer(first))] if points == 1 else [],
+            before=before,
             after=[setting.description, *layout.remarks(found), *after, *extensions],
         )
         if points == 1 and (confusion := layout.confusion_table(first)):

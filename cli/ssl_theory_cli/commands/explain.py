@@ -61,6 +61,7 @@ def explain(digits: int | None, style: str, **options: Any) -> None:
 
     from .. import render
     from ..models import take_model, take_sizes
+    from ..progress import progress_bar
 
     plot = options["plot"]
     render.require_outputs(plot)
@@ -74,7 +75,8 @@ def explain(digits: int | None, style: str, **options: Any) -> None:
         render.show(style, rows, listed, before=[setting.description])
         return
     axes, grid = take_sizes(options)
-    found = st.explain(model, **grid, kernel=kernel, rule=options["rule"])
+    with progress_bar("steps"):
+        found = st.explain(model, **grid, kernel=kernel, rule=options["rule"])
     single = all(len(values) == 1 for values in axes.values())
     if plot:
         from ssl_theory.figures import terms_plot, theta_terms_plot

@@ -56,7 +56,9 @@ def plan(methods: tuple[str, ...], plot: str | None, style: str, **options: Any)
         if plot:
             from ssl_theory.figures import plan_plot
 
-            render.save(plan_plot(model, found), plot)
+            drawn = plan_plot(model, found)
+    if plot:
+        render.save(drawn, plot)
 
     rows, after = found.rows, render.missing_rows(found.missing)
     if style != "table":
