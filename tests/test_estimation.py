@@ -19,6 +19,7 @@ from oracle import block_model
 from ssl_theory import empirical as em
 from ssl_theory.empirical import green, machines
 from ssl_theory.empirical.space import Space
+from ssl_theory.estimation.checking import correction
 from ssl_theory.estimators import GraphClassifier
 
 MEASURED = [name for name, method in st.METHODS.items() if method.machines]
@@ -315,3 +316,17 @@ def test_scikit_learn_s_checks(estimator, check):
 def test_bad_labels_are_refused(labels, message):
     with pytest.raises(st.InputError, match=message):
         st.estimate_mixture(np.random.default_rng(0).normal(size=(40, 5)), labels)
+
+
+def test_a_clean_sweep_of_few_rows_contradicts_nothing():
+    assert correction(0.96, 1.0, 0.0, 40) == 0
+    assert correction(0.7, 1.0, 0.0, 40) < 0 < correction(0.96, 0.8, 0.05, 40)
+
+
+def test_the_leader_is_named_where_it_has_no_forecast():
+    data, classes = datasets.make_moons(200, noise=0.07, random_state=0)
+    found = st.estimate_mixture(data, hidden(classes, 30, 0), unlabelled=-1)
+    assert [recommended(found, n_u=n)["likely_better"] is None for n in (170, 2000)] == [
+        True,
+        False,
+    ]

@@ -367,3 +367,49 @@ def test_a_graph_in_many_spellings():
         st.read_graph(saved("1,2\n2,3\n"), nodes)
     with pytest.raises(st.InputError, match="'ed', which is not in"):
         st.read_graph(saved("ann,bo\nbo,ed\n"), named)
+
+
+def test_an_edge_list_s_headings_name_its_columns(cli):
+    Path("e.csv").write_text("Weight,Type,Target,Source\n0.5,undirected,1,0\n2,undirected,3,2\n")
+    weights = st.read_graph("e.csv", st.as_dataset(None, [0, 1, 0, 1]))
+    assert weights[[0, 2, 0], [1, 3, 2]].tolist() == [0.25, 1, 0]
+    with pytest.raises(st.InputError, match="punctuation"):
+        st.as_dataset(None, ["cat", "cat.", "dog"])
+
+
+def test_cells_keep_their_spelling_and_no_row_is_lost(cli):
+    rows = [
+        f"{i:04},{['red', '#ff0000'][i % 2]},{['1', '2', '3', '4+'][i % 4]},"
+        + f"0{i % 2}" * (i < 12)
+        for i in range(60)
+    ]
+    Path("a.csv").write_text("id,colour,rooms,label\n" + "\n".join(rows))
+    assert cli("label a.csv").stdout.splitlines()[-1].startswith("0059,01,")
+    Path("b.csv").write_text(
+        "colour,label\n" + "\n".join(",".join(row.split(",")[1::2]) for row in rows)
+    )
+    assert st.read_dataset("b.csv").features.shape == (60, 2)
+    Path("c.arff").write_text(
+        '@relation r\n@attribute day date "yyyy-MM-dd"\n@attribute x real\n@attribute class {a,b}\n'
+        "@data\n2020-01-01,0.5,a\n2020-01-02,1.5,b\n"
+    )
+    assert st.read_dataset("c.arff").features.tolist() == [[0.5], [1.5]]
+
+
+@pytest.mark.parametrize(
+    "edges",
+    [
+        "a b {}\nc d {}",
+        "a b\nc d",
+        "a b {'weight': 2}\nc d {'weight': 2}",
+        ",source,target\n0,a,b\n1,c,d",
+    ],
+)
+def test_named_edges_as_tools_write_them(cli, edges):
+    Path("n.csv").write_text("id,label\na,0\nb,\nc,1\nd,\ne,\n")
+    Path("e.txt").write_text(edges)
+    found = cli("label n.csv --graph e.txt")
+    assert [line.split(",")[1] for line in found.stdout.splitlines()[1:5]] == list("0011")
+    assert "e,0,0.5," in found.stdout and "No path joins 1 of them" in " ".join(
+        found.stderr.split()
+    )

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from ._internal.arrays import Array, in_blocks
 from ._internal.floats import underflow_ignored
+from ._internal.labels import is_missing
 from .errors import InputError
 from .estimation.problem import AUTO, Problem
 from .estimation.scales import dense_rows
@@ -80,6 +81,8 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
             if graph != "precomputed":
                 raise InputError(f"`graph` must be a graph or 'precomputed'; got {graph!r}.")
             graph = X
+        if y is not None and is_missing(np.asarray(y)).any():
+            raise InputError("`y` holds NaN or an empty label; mark an unlabelled row with -1.")
         if graph is None:
             X, y = validate_data(self, X, y, accept_sparse="csr", ensure_min_samples=2)
         values = column_or_1d(y)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ssl_theory import Estimate
+from ssl_theory import METHODS, Estimate
 from ssl_theory.results.tables import Row, Table
 
 from . import render
@@ -13,20 +13,38 @@ _HELP = {True: "yes", False: "no", None: "cannot tell"}
 _MOST_SIZES_SHOWN = 4  # with every method; beyond, only the recommended one
 
 
-def _answer(row: Row) -> str:
-    sentence = (
-        f"With {row['n_l']:,} labels and {row['n_u']:,} unlabelled rows, use {row['method']}: "
-        f"accuracy {row['accuracy']:.3f}, with a 90% interval of "
-        f"{row['low']:.3f} to {row['high']:.3f}."
+def _answer(row: Row, share: float) -> str:
+    """`share` is the largest class's."""
+    sizes = f"With {row['n_l']:,} labels and {row['n_u']:,} unlabelled rows"
+    figure = "accuracy {accuracy:.3f}, with a 90% interval of {low:.3f} to {high:.3f}.".format(
+        **row
     )
+    if rival := row["likely_better"]:
+        return (
+            f"{sizes}, use {rival}, which leads on the pilot but has no forecast for so many rows. "
+            f"The best of the others is {row['method']}: {figure}"
+        )
+    sentence = f"{sizes}, use {row['method']}: {figure}"
+    if row["low"] <= share:
+        sentence += f" That may be no better than always calling the largest class ({share:.3f})."
     if row["unlabelled_gain"] is None:
         return sentence
-    return f"{sentence} Do unlabelled data help? {_HELP[row['unlabelled_helps']].capitalize()}."
+    whom = (
+        ""
+        if METHODS[row["method"]].uses_unlabelled or not row["unlabelled_helps"]
+        else " another method"
+    )
+    return (
+        f"{sentence} Do unlabelled data help{whom}? {_HELP[row['unlabelled_helps']].capitalize()}."
+    )
 
 
-def _remarks(rows: list[Row], best: list[Row], found: Estimate) -> Iterator[str]:
-    for method in dict.fromkeys(row["method"] for row in best[:1] + best[-1:]):
-        yield f"For {method}, {found.preparation(method)}. {found.regime(method) or ''}".strip()
+def _remarks(rows: list[Row], best: list[Row], found: Estimate, share: float) -> Iterator[str]:
+    for method, row in {
+        row["likely_better"] or row["method"]: row for row in best[:1] + best[-1:]
+    }.items():
+        regime = found.regime(method) if row["low"] > share else None
+        yield f"For {method}, {found.preparation(method)}. {regime or ''}".strip()
     if any(row["theory"] is not None for row in rows):
         yield "theory is the figure for Gaussian classes like these; a wide gap means a poor fit."
     if any(row["beyond_pilot"] for row in rows):
@@ -37,7 +55,7 @@ def _remarks(rows: list[Row], best: list[Row], found: Estimate) -> Iterator[str]
         yield f"The runs contradict the forecast of {', '.join(overruled)}, which now follows them."
 
 
-def show_forecast(style: str, table: Table, found: Estimate) -> None:
+def show_forecast(style: str, table: Table, found: Estimate, share: float) -> None:
     rows = table.rows
     if style != "table":
         render.show(style, rows, after=table.notes)
@@ -61,10 +79,10 @@ def show_forecast(style: str, table: Table, found: Estimate) -> None:
     render.show(
         style,
         render.pick(shown, *keys, decimals=_SHARES + _CHECKS),
-        before=map(_answer, best)
+        before=[_answer(row, share) for row in best]
         if few
         else ["The best method at each size; JSON and CSV have all."],
-        after=[*_remarks(rows, best, found), *table.notes],
+        after=[*_remarks(rows, best, found, share), *table.notes],
     )
 
 
@@ -84,7 +102,7 @@ def _range(row: Row) -> str:
     )
 
 
-def show_plan(style: str, table: Table) -> None:
+def show_plan(style: str, table: Table, share: float = 0) -> None:
     if style != "table":
         render.show(style, table.rows)
         return
@@ -95,7 +113,9 @@ def show_plan(style: str, table: Table) -> None:
     render.show(
         style,
         render.pick(ranked, *keys, decimals=["accuracy"]),
-        before=[_range(row) for row in ranked if row["recommended"]][:_MOST_SIZES_SHOWN],
+        before=[_range(row) for row in ranked if row["recommended"]][:_MOST_SIZES_SHOWN]
+        + [f"Always calling the largest class gives about {share:.2f}."]
+        * bool(share > ranked[0]["target"] - 0.05),
         after=[
             "n_l_low and n_l_high bound a 90% range; a dash is over 100 times the pilot's labels."
         ],

@@ -75,6 +75,12 @@ class Diffusion(Machine):
             self.space.green[key] = known, columns
         return columns, np.searchsorted(known, rows)
 
+    def cut_off(self, rows: Array) -> Array:
+        parts = self.space.parts
+        others = np.bincount(parts[rows], minlength=parts.max() + 1)[parts]
+        others[rows] -= 1
+        return np.flatnonzero(others == 0)
+
     def blocks(self, rows: Array) -> tuple[Array, Array] | None:
         if (found := self._columns(rows, solve=True)) is None:
             return None

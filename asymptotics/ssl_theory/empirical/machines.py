@@ -32,6 +32,10 @@ class Machine(ABC):
         """K_SS, less its columns' means over all rows, and A_SS; None if that is too dear."""
         return None
 
+    def cut_off(self, rows: Array) -> Array:
+        """The rows that no label but their own can reach."""
+        return np.empty(0, dtype=int)
+
     def extended(self, rows: Array, targets: Array, coordinates: Array) -> Array:
         """The scores of new rows. By default they are those of their neighbours."""
         return self.space.near(coordinates) @ self.scores(rows, targets)

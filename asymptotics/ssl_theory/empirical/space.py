@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csgraph
 
 from .._internal.arrays import Array, in_blocks
 from ..errors import InputError
@@ -140,6 +141,11 @@ class Space:
     @cached_property
     def graph(self) -> sparse.csr_array:
         return weighted_graph(*self.neighbours) if self._graph is None else self._graph
+
+    @cached_property
+    def parts(self) -> Array:
+        """Each row's connected component."""
+        return csgraph.connected_components(self.graph, connection="strong")[1]
 
     @cached_property
     def root_degrees(self) -> Array:

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from .._internal.arrays import Array, Progress
+from .curves import angle
 from .learners import Classifier, Labels, Table
 from .measuring import Pilot
 
 _MOST_TRAINED = 0.8  # of the labels; the others judge
-CONTRADICTION = 2.5  # standard errors
+_CONTRADICTION = 2.5  # standard errors
 
 
 def feasible(pilot: Pilot, n_l: Array, n_u: Array) -> tuple[Array, Array]:
@@ -27,8 +28,11 @@ def run_check(
     trials: int,
     rng: np.random.Generator,
     progress: Progress,
-) -> tuple[Array, Array]:
-    """Some learners' mean accuracy, tuned afresh in each run, and its standard error."""
+) -> tuple[Array, Array, int]:
+    """Some learners' mean accuracy, tuned afresh in each run, and its standard error.
+
+    Also the number of rows that judged them.
+    """
     labels, rows = pilot.labels, pilot.table.rows
     weights = (
         np.ones(len(labels.rows))
@@ -60,7 +64,19 @@ def run_check(
     # The same few rows judge every run, which is an error that more runs do not remove.
     by_row = right[:, tested > 0] / tested[tested > 0]
     variance = by_row.var(axis=1) / by_row.shape[1] + np.var(accuracies, axis=0, ddof=1) / trials
-    return np.mean(accuracies, axis=0), np.sqrt(variance + 0.25 / by_row.shape[1] ** 2)
+    return np.mean(accuracies, axis=0), np.sqrt(variance), by_row.shape[1]
+
+
+def correction(forecast: float, mean: float, error: float, judges: int) -> float:
+    """The change in angle that brings a forecast to the runs, if they contradict it; or else 0.
+
+    Few mistakes on few rows are no proof of a low rate, so the forecast's own noise counts too.
+    """
+    if abs(mean - forecast) <= _CONTRADICTION * max(
+        error, (forecast * (1 - forecast) / judges) ** 0.5
+    ):
+        return 0.0
+    return float(np.diff(angle(np.array([1 - forecast, max(1 - mean, 0.5 / judges)])))[0])
 
 
 def _fewer(table: Table, known: Labels, others: Array) -> tuple[Table, Labels]:

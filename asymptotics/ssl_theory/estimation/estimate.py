@@ -19,8 +19,8 @@ from ..methods.registry import METHODS, Names
 from ..model.kernels import Kernel
 from ..model.mixture import Mixture
 from ..results.tables import Row, Table, Tabular
-from .checking import CONTRADICTION, feasible, run_check
-from .curves import Curves, angle
+from .checking import correction, feasible, run_check
+from .curves import Curves
 from .forecasts import Forecasts
 from .gaussian import gaussian_model, reordered, theory_accuracies
 from .learners import Learner, methods_for
@@ -176,22 +176,23 @@ class Estimate(Forecasts, Tabular):
             raise InputError("`check` needs at least five labels beyond one a class.")
         check.require_points(len(levels.n_l), 100)
         there = self.levels(*feasible(self._pilot, levels.n_l, levels.n_u))
-        angles, deviations, added = levels.angles.copy(), levels.deviations.copy(), {}
+        angles, added = levels.angles.copy(), {}
         for i, size in enumerate(zip(there.n_l.tolist(), there.n_u.tolist(), strict=True)):
-            means, errors = run_check(self._pilot, columns, *size, trials, generator, progress)
+            means, errors, judges = run_check(
+                self._pilot, columns, *size, trials, generator, progress
+            )
             for j, mean, error in zip(columns, means.tolist(), errors.tolist(), strict=True):
                 forecast = float(there.accuracy()[i, j])
-                if overruled := abs(mean - forecast) > CONTRADICTION * error:
-                    angles[i, j] += angle(np.array(1 - mean)) - there.angles[i, j]
+                angles[i, j] += (change := correction(forecast, mean, error, judges))
                 added[self.methods[j], levels.n_l[i], levels.n_u[i]] = {
                     "simulated": mean,
                     "standard_error": error,
                     "check_n_l": size[0],
                     "check_n_u": size[1],
                     "check_forecast": forecast,
-                    "overruled": overruled,
+                    "overruled": bool(change),
                 }
-        table = self.table(replace(levels, angles=angles, deviations=deviations), methods)
+        table = self.table(replace(levels, angles=angles), methods)
         return replace(
             table, rows=[row | added[row["method"], row["n_l"], row["n_u"]] for row in table.rows]
         )
@@ -265,10 +266,11 @@ def estimate_mixture(
         )
     seed = int(check.generator(rng).integers(2**63))
     problem = Problem.of(dataset, graph, priors, progress)
-    if len(problem.labels.judges) < max(_FEWEST_JUDGES, len(problem.labels.rows) / 2):
+    sizes = np.bincount(dataset.codes)
+    if (judges := sizes[sizes > 1].sum()) < max(_FEWEST_JUDGES, sizes.sum() / 2):
         raise InputError(
             f"A forecast holds labels out, so at least {_FEWEST_JUDGES} of them, and half of all, "
-            f"must be in classes that have two or more; {len(problem.labels.judges)} are. Label "
+            f"must be in classes that have two or more; {judges} are. Label "
             "more rows. (Labelling the others needs only one label a class.)"
         )
     usual, named = (methods_for(names, problem.table.has_features) for names in (None, methods))

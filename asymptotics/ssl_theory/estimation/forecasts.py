@@ -17,7 +17,7 @@ from ..files.paths import PathLike, reading
 from ..methods.registry import METHODS, Names, method_named
 from ..model.mixture import Mixture
 from ..results.tables import Row, Table, iter_rows
-from .curves import Z_90, Curves, error_of
+from .curves import Z_90, Curves, angle, error_of
 from .gaussian import theory_shift
 
 _MORE_ROWS = 1.5  # times the pilot's, beyond which a method without theory has no forecast
@@ -108,7 +108,9 @@ class Forecasts:
         """
         return self.table(self.levels(*self.sizes(n_l, n_u)), methods)
 
-    def learning_curves(self, *, most: int | None = None, methods: Names = None) -> Table:
+    def learning_curves(
+        self, *, most: int | None = None, methods: Names = None, checked: Table | None = None
+    ) -> Table:
         """Forecasts at many numbers of labels, for `figures.forecast_plot`.
 
         Parameters
@@ -116,6 +118,8 @@ class Forecasts:
         most : int, optional
             The most labels; by default four times the pilot's.
         methods : str or iterable of str, optional
+        checked : Table, optional
+            From `Estimate.check`. A curve that it overruled moves with it.
 
         Returns
         -------
@@ -125,7 +129,14 @@ class Forecasts:
         most = max(most or 0, min(4 * curves.labels, curves.rows))
         sizes = np.round(np.geomspace(max(curves.classes, curves.labels / 16), most, 40))
         sizes = np.union1d(sizes, curves.labels).astype(int)
-        return self.table(self.levels(sizes, None), methods, details=False)
+        levels, moved = self.levels(sizes, None), {}
+        for row in checked.rows if checked else ():
+            if row.get("overruled"):
+                before = self.levels(np.array([row["n_l"]]), np.array([row["n_u"]])).angles[0]
+                j = self.methods.index(row["method"])
+                moved[j] = angle(np.array(1 - row["accuracy"])) - before[j]
+        levels.angles[:, list(moved)] += list(moved.values())
+        return self.table(levels, methods, details=False)
 
     def sizes(self, n_l: ArrayLike | None, n_u: ArrayLike | None) -> tuple[Array, Array | None]:
         """The checked sizes, as flat arrays."""
@@ -147,6 +158,16 @@ class Forecasts:
         best = np.array(columns)[np.nanargmax(accuracy[:, columns], axis=1)]
         baselines, helps = np.array(list(self._verdicts(levels)), dtype=object).T
         alone = None if None in baselines else accuracy[np.arange(len(best)), baselines.astype(int)]
+        # On the pilot's own rows, the leader may be a method that has no forecast here.
+        at_hand = 1 - error_of(curves.level(levels.n_l, np.zeros(accuracy.shape))[0])[:, columns]
+        lost = np.where(known[:, columns], 0, at_hand)
+        leads = lost.max(axis=1) > np.nanmax(accuracy[:, columns], axis=1)
+        rivals = np.where(
+            leads,
+            np.array(curves.methods, dtype=object)[columns][lost.argmax(axis=1)],
+            np.array(None),
+        )
+        helps[leads & np.equal(helps, False)] = None
         beyond = (levels.n_l > curves.labels) | (levels.n_l + levels.n_u > curves.rows)
         rows: list[Row] = []
         for j in columns:
@@ -159,7 +180,7 @@ class Forecasts:
                 "recommended": best == j,
             }
             own["unlabelled_gain"] = None if alone is None else accuracy[:, j] - alone
-            own |= {"unlabelled_helps": helps, "beyond_pilot": beyond}
+            own |= {"unlabelled_helps": helps, "beyond_pilot": beyond, "likely_better": rivals}
             own |= self._details(name, levels.n_l, levels.n_u) if details else {}
             rows += compress(iter_rows(own), known[:, j])
         return Table(rows, () if known[:, columns].all() else (self._too_many_rows(),))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -25,11 +26,14 @@ class Labelling(Tabular):
         In the order of ``dataset.classes``. A labelled row keeps its label, with probability 1.
     weights : dict
         Each method's share of the vote.
+    unreached : ndarray
+        The rows that no label reaches by any of them. Their labels are guesses.
     """
 
     dataset: Dataset
     probabilities: Array
     weights: dict[str, float]
+    unreached: Array
 
     @property
     def labels(self) -> Array:
@@ -81,6 +85,8 @@ def label_rows(
     classifier = problem.classifier(method)
     shares = classifier.softmax.weights / (classifier.softmax.weights.sum() or 1)
     names = (each.method.name for each in classifier.learners)
+    lost = reduce(np.intersect1d, (each.cut_off for each in classifier.learners))
+    weights = dict(zip(names, shares.tolist(), strict=True))
     return Labelling(
-        dataset, problem.transduced(classifier), dict(zip(names, shares.tolist(), strict=True))
+        dataset, problem.transduced(classifier), weights, np.setdiff1d(lost, dataset.labelled)
     )

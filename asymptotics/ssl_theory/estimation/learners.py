@@ -70,7 +70,14 @@ class Learner:
 
     @cached_property
     def _held(self) -> Array:
-        return self.machine.held_out(self.labels.rows, self.labels.targets)
+        held = self.machine.held_out(self.labels.rows, self.labels.targets)
+        held[np.isin(self.labels.rows, self.cut_off)] = 0
+        return held
+
+    @cached_property
+    def cut_off(self) -> Array:
+        """The rows of which the labels say nothing. Their scores are 0."""
+        return self.machine.cut_off(self.labels.rows)
 
     @property
     def held(self) -> Array:
@@ -91,6 +98,7 @@ class Learner:
     @cached_property
     def _all(self) -> tuple[Array, float]:
         scores = self.machine.scores(self.labels.rows, centered(self.labels.targets))
+        scores[self.cut_off] = 0
         scores[self.labels.rows] = self._held  # a row's own label would inflate its scores
         return scores, float(np.sqrt(np.mean(scores**2))) + 1e-300
 

@@ -95,7 +95,7 @@ class Pilot:
             [self.table.rows],
             [np.zeros(len(self.learners))],
         )
-        while (total := totals[-1] // 3) >= max(60, 6 * self.labels.classes):
+        while (total := totals[-1] // 3) >= max(30, 6 * self.labels.classes):
             ratios = [self._with_rows(total, rng) for _ in range(int(np.clip(2000 // total, 1, 6)))]
             totals.append(total)
             shifts.append(np.log(np.divide(*np.sum(ratios, axis=0) + 1e-3)))

@@ -19,6 +19,10 @@ from .paths import PathLike, reading
 from .sources import ARRAYS, LIBSVM, Source
 from .text import parse_table
 
+_FRAMES = {".parquet": binary.read_parquet, ".pq": binary.read_parquet, ".arff": binary.read_arff}
+_SHEETS = (".xlsx", ".xlsm")
+COLUMNAR = (*_FRAMES, *_SHEETS)
+
 
 def read_frame(
     source: Source,
@@ -26,16 +30,12 @@ def read_frame(
     kept_as_text: Callable[[list[str]], list[int]] = lambda names: [],
 ) -> Any:
     """A data frame, from any format that has columns."""
-    if reader := {
-        ".parquet": binary.read_parquet,
-        ".pq": binary.read_parquet,
-        ".arff": binary.read_arff,
-    }.get(source.suffix):
+    if reader := _FRAMES.get(source.suffix):
         frame = reader(source)
         if not frame.size:
             raise InputError("No row of data was found in it.")
         return frame.set_axis(range(1, len(frame) + 1)).rename(columns=str)
-    text = binary.sheet_as_text(source) if source.suffix in (".xlsx", ".xlsm") else source.text()
+    text = binary.sheet_as_text(source) if source.suffix in _SHEETS else source.text()
     return parse_table(text, header, kept_as_text)
 
 
@@ -163,9 +163,11 @@ def read_dataset(
     """
 
     def label_columns(names: list[str]) -> list[int]:
+        """The labels and the ids, whose spelling matters."""
+        found = [j for j, name in enumerate(names) if name and ID_NAME.fullmatch(name.strip())]
         with suppress(InputError):  # as_dataset reports it
-            return [label_position(label_column, names)]
-        return []
+            found.append(label_position(label_column, names))
+        return found
 
     columns = {"unlabelled": unlabelled, "ignore": ignore, "keep": keep}
     with reading(source):

@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -105,7 +106,7 @@ def read_arff(source: Source) -> "pd.DataFrame":
     import arff
     import pandas as pd
 
-    text = source.text()
+    text = re.sub(r"(?im)^(@attribute\s.*\s)date(\s+[\"'y].*)?\s*$", r"\1string", source.text())
     try:
         content = arff.load(io.StringIO(text, newline=None))
     except (arff.ArffException, ValueError) as error:

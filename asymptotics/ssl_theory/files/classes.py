@@ -32,6 +32,7 @@ UNKNOWN = frozenset(
 ) | {""}
 # Each of these is a common mark for an unknown class, and also a possible name for a class.
 _DOUBTFUL = ("-1", "-9", "-99", "-999", "-9999", "-", "--", "none", "missing", "unknown")
+_MARKS = " .,;:*_`\"'"
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\xad]")
 
 
@@ -66,6 +67,10 @@ def read_classes(labels: Any, unlabelled: Any, decimal: str, *, all_known: bool)
         known &= ~np.isin(np.char.lower(values), [*UNKNOWN, (marker or "").lower()])
         notes = _check_spellings(np.unique(values[known]).tolist(), decimal)
     found = _as_numbers(values[known], decimal)
+    if values.dtype.kind == "U" and len(spelled := np.unique(values[known])) == len(
+        np.unique(found)
+    ):
+        found = values[known] if any(re.match(r"0\d", name) for name in spelled) else found  # codes
     if marker and found.dtype.kind in "if":
         number = _as_numbers(np.array([marker]), decimal)
         if number.dtype.kind in "if":
@@ -83,12 +88,16 @@ def read_classes(labels: Any, unlabelled: Any, decimal: str, *, all_known: bool)
 def _check_spellings(names: list[str], decimal: str) -> list[str]:
     """Refuse two names that may or may not be one class."""
     numbers, seen, notes = _as_numbers(np.array(names), decimal), dict[Any, str](), []
-    keys = [name.casefold() for name in names] if numbers.dtype.kind == "U" else numbers.tolist()
+    keys = (
+        [name.casefold().strip(_MARKS) or name for name in names]
+        if numbers.dtype.kind == "U"
+        else numbers.tolist()
+    )
     for key, name in zip(keys, names, strict=True):
         other = seen.setdefault(key, name)
         if other == name or numbers.dtype.kind == "i":  # 1 and 1.0 are one class
             continue
-        how = "differ only in case" if isinstance(key, str) else "are one number"
+        how = "differ only in case or punctuation" if isinstance(key, str) else "are one number"
         if len(name) > 1:
             raise InputError(f"The labels {other!r} and {name!r} {how}. Use one, or rename them.")
         notes.append(f"The labels {other!r} and {name!r} {how}, and are taken as two classes.")

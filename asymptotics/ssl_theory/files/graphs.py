@@ -1,5 +1,6 @@
 """A user's graph, from an edge list or a matrix."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,17 @@ from .._internal import checks as check
 from .._internal.arrays import Array
 from ..errors import InputError
 from . import binary
-from .arrays import pick, read_frame
+from .arrays import COLUMNAR, pick, read_frame
 from .classes import tidy
-from .columns import numbers
+from .columns import ID_NAME, numbers
 from .dataset import Dataset
 from .paths import PathLike, reading
 from .sources import ARRAYS, Source
+from .text import parse_table
+
+_ROLES = [
+    re.compile(names) for names in ("source|src|from|node_?1", "target|dst|to|node_?2", "weights?")
+]
 
 
 def read_graph(
@@ -25,7 +31,8 @@ def read_graph(
     Parameters
     ----------
     source : path
-        An edge list has two columns of nodes, and may have a third of weights.
+        An edge list has two columns of nodes, and may have a third of weights. Under the headings
+        source, target and weight, they may stand anywhere.
     nodes : Dataset
         The rows. Edges name them by their id column if they have one, or else by position.
     first_node : {0, 1}, optional
@@ -57,14 +64,34 @@ def _named_edges(file: Source, nodes: Dataset, header: bool | None) -> Array | t
     """The table's numbers; in a tuple if its nodes were found among the rows' ids."""
     import pandas as pd
 
-    frame = read_frame(file, header)
-    if frame.shape[1] > 2 and frame.attrs.get("headed") and frame.columns[0] == "":
+    if file.suffix in COLUMNAR:
+        frame = read_frame(file, header)
+    else:  # NetworkX ends each line with a dictionary
+        text = re.sub(
+            r"(?m) \{(?:.*'weight': ([\d.e+-]+))?.*\}\s*$", lambda m: f" {m[1] or 1}", file.text()
+        )
+        frame = parse_table(text, header)
+        if frame.shape[1] == 1:  # names with only blanks between them
+            frame = parse_table(text, bool(header)).iloc[:, 0].astype(str).str.split(expand=True)
+    headings = [str(name).strip().casefold() for name in frame.columns]
+    roles = [[j for j, name in enumerate(headings) if role.fullmatch(name)] for role in _ROLES]
+    if len(roles[0]) == len(roles[1]) == 1:
+        others = [
+            j
+            for j, name in enumerate(headings)
+            if j not in roles[0] + roles[1] and not ID_NAME.fullmatch(name)
+        ]
+        weights = roles[2] or [j for j in others if frame.dtypes.iloc[j].kind in "iuf"]
+        if len(weights) > 1:
+            raise InputError("Several columns could be the weights. Head the right one 'weight'.")
+        frame = frame.iloc[:, roles[0] + roles[1] + weights]
+    elif frame.shape[1] > 2 and frame.attrs.get("headed") and frame.columns[0] == "":
         frame = frame.iloc[:, 1:]  # pandas' or R's row numbers
     if nodes.row_names is None or frame.shape[1] > 3:
         return numbers(frame)
 
     def spelled(values: Any) -> list[str]:
-        return [tidy(str(value)).removesuffix(".0") for value in values]
+        return [re.sub(r"^0+(?=\d+$)", "", tidy(str(value)).removesuffix(".0")) for value in values]
 
     if not (ids := pd.Index(spelled(nodes.row_names))).is_unique:
         raise InputError("The rows' id column repeats a name, so the edges cannot refer to it.")
@@ -80,8 +107,8 @@ def _named_edges(file: Source, nodes: Dataset, header: bool | None) -> Array | t
             f"Row {frame.index[i]} names the node {str(frame.iloc[i, j])!r}, which is "
             "not in the rows' id column."
         )
-    weights = [numbers(frame.iloc[start:, 2:])] if frame.shape[1] > 2 else []
-    return (np.hstack([ends[start:], *weights]),)
+    more = [numbers(frame.iloc[start:, 2:])] if frame.shape[1] > 2 else []
+    return (np.hstack([ends[start:], *more]),)
 
 
 def as_graph(graph: Any, nodes: int, *, first_node: int | None = 0) -> sparse.csr_array:
@@ -113,6 +140,8 @@ def as_graph(graph: Any, nodes: int, *, first_node: int | None = 0) -> sparse.cs
 
 
 def _from_edges(edges: Array, nodes: int, first: int | None) -> sparse.csr_array:
+    whole = (edges[:, :2] % 1 == 0) & (edges[:, :2] >= 0)
+    check.require("graph", edges[:, :2], whole, "have whole node numbers in its first two columns")
     ends = check.counts("graph", edges[:, :2])
     if first is None:
         if ends.min() > 0 and ends.max() < nodes:

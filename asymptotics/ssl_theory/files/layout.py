@@ -17,7 +17,8 @@ from .classes import UNKNOWN
 
 Line = tuple[int, str]  # its number from 1, and its text
 
-COMMENT = re.compile(r'[ \t]*"?(?!#[A-Z/0]+[!?]|#N/?[AV])[#%]+[ \t]*')
+# A spreadsheet's error is no comment, and nor is a first cell such as #ff0000.
+COMMENT = re.compile(r'[ \t]*"?(?!#[A-Z/0]+[!?]|#N/?[AV]|[#%]\w[^\s,;|]*[,;|\t])[#%]+[ \t]*')
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?").fullmatch
 _NEARLY_NUMBER = re.compile(
     r"[-+−$€£(]*(O[.,]|[.,]?\d)[\d.,'OeE%()+−\s-]*|[-+−]?inf|#[A-Z/0]+[!?]|\S+ -?\d+[.,]\d+", re.I
@@ -48,10 +49,10 @@ def is_word(cell: str) -> bool:
 
 def find_layout(head: list[Line], has_header: bool | None) -> Layout:
     """From the file's first lines that are not blank. Titles and comments may come first."""
-    plain = [line for _, line in head if not COMMENT.match(line)][-20:]
-    delimiter = _delimiter(plain)
+    plain = [line for _, line in head if not COMMENT.match(line)]
+    delimiter = _delimiter(plain[-20:])
     sample = [split_line(line, delimiter) for line in plain]
-    sample = [row for row in sample if any(map(_NUMBER, row))] or sample or [[""]]
+    sample = ([row for row in sample if any(map(_NUMBER, row))] or sample or [[""]])[-20:]
     sample = sample[len(sample) // 3 :]
     width = max(Counter(map(len, sample)).items(), key=lambda item: item[::-1])[0]
     columns = list(zip(*(row for row in sample if len(row) == width), strict=True))
@@ -131,7 +132,8 @@ def _heads_columns(row: list[str], below: list[list[str]], line: Line) -> bool:
     cells = {cell for each in below for cell in each}
     numbers, words = [cell for cell in row if _NUMBER(cell)], set(filter(is_word, row))
     if not numbers:
-        return bool(words) and cells.isdisjoint(words) and not any(map(_NUMBER, cells))
+        plain = row[0] == "" or not any(map(_NUMBER, cells))
+        return bool(words) and cells.isdisjoint(words) and plain
     steps = np.diff([float(cell.replace(",", ".").replace("−", "-")) for cell in numbers])
     counts = numbers[0] in ("0", "1") and all(map(str.isdigit, numbers)) and (steps == 1).all()
     rising = len(steps) > 1 and (steps > 0).all() and (len(steps) > 6 or np.ptp(steps) < 1e-9)
@@ -168,7 +170,7 @@ def _names(
     too_long = any(cells[width:]) and (delimiter == " " or width == 1)
     if len(cells) < width - 1 or too_long or (cells[0] and not any(cells[1:]) and width > 1):
         return None
-    return cells + [""] * (width - len(cells))
+    return [cells[0].lstrip("#%") or cells[0], *cells[1:]] + [""] * (width - len(cells))
 
 
 def _decimal(rows: list[list[str]], delimiter: str) -> str:

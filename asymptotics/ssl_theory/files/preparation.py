@@ -60,12 +60,18 @@ def from_frame(
     names: list[str] = []
     for j, heading in enumerate(frame.columns):
         name = str(heading).strip() or str(j + 1)
-        if ID_NAME.fullmatch(str(heading).strip()) and j not in wanted:
+        if (
+            ID_NAME.fullmatch(str(heading).strip())
+            and j not in wanted
+            and not _is_measured(frame, j)
+        ):
             ids.append(j)
             continue
         values, text = _numbers_or_text(frame, j)
         if text is None and counts_rows(values) and j not in wanted:
             ids.append(j)
+        elif text is None and np.isnan(values).all():
+            record.done["left out {}, as empty"].append(name)
         elif text is None:
             features[:, len(names)] = values
             names.append(name)
@@ -75,6 +81,8 @@ def from_frame(
             0.9 * len(given), 1
         ):
             ids.append(j)
+        elif len(set(text.tolist())) == 1:
+            record.done["left out {}, with one value throughout"].append(name)
         else:
             categories[name] = text
     for j in ids:
@@ -92,6 +100,12 @@ def from_frame(
     return features, frame.iloc[:, ids[0]].to_numpy() if ids else None
 
 
+def _is_measured(frame: "pd.DataFrame", j: int) -> bool:
+    """Whether most of its first cells have decimals, as a pipe's inner diameter does."""
+    values = parsed(frame.iloc[:100, j], frame.attrs.get("decimal", "."))
+    return bool(np.mean(np.nan_to_num(values, posinf=0, neginf=0) % 1 > 0) > 0.5)
+
+
 def _numbers_or_text(frame: "pd.DataFrame", j: int) -> tuple[Array, Array | None]:
     """A column of numbers, with NaN in its gaps; or of tidy text, with empty gaps."""
     column = frame.iloc[:, j]
@@ -105,7 +119,8 @@ def _numbers_or_text(frame: "pd.DataFrame", j: int) -> tuple[Array, Array | None
         text = np.array(words)[codes]
         values = parsed(column.astype(object).where(text != ""), frame.attrs.get("decimal", "."))
         is_text = np.array([is_word(word) or bool(_DATE(word)) for word in words])[codes]
-        graded = len(words) <= 12 and is_text.sum() > max(2, len(text) / 20)  # as in 2, 3, 4, more
+        odd = np.count_nonzero((text != "") & np.isnan(values))
+        graded = len(words) <= 12 and odd > max(2, len(text) / 20)  # as in 2, 3, 4, more
         if column.dtype == "category" or graded or 2 * is_text.sum() > np.count_nonzero(text):
             return values, text
         bad = (text != "") & ~(np.abs(values) <= LARGEST)

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import logging
 import sys
 import zlib
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from .paths import PathLike
 
 ARRAYS = (".npy", ".npz", ".mat")
 LIBSVM = (".libsvm", ".svm", ".svmlight")
+_SILENT = logging.NullHandler()
 _WITH_PARTS = (*ARRAYS, ".xlsx", ".xlsm")
 
 
@@ -68,6 +70,7 @@ class Source:
             stream.seek(0)
             if not (content := stream.read()):
                 raise InputError("It is empty.")
+        logging.getLogger("bs4.dammit").addHandler(_SILENT)  # the error below says it
         text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
         if text is None or "\0" in text:
             raise InputError("This is not text, and its name has the ending of no other format.")

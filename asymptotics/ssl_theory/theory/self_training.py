@@ -17,6 +17,7 @@ from ..results.scores import BinaryScores
 _NODES, _WEIGHTS = np.linspace(-1, 1, 36), np.r_[1, [2] * 34, 1] / 35  # the trapezoid rule
 _REACH, _SATURATED = 6.0, 9.0  # in deviations of g; and the score beyond which v = ±1
 _MOST_STEPS, _TOLERANCE, _EDGE = 300, 1e-7, 1e-6
+_FEWEST_DIRECTIONS = 15
 CONDITIONS = (
     "Self-training has no stable fixed point here: a point's own vote, or a direction of high "
     "variance, takes over."
@@ -47,6 +48,13 @@ def _votes(m: Array, r: Array, chi: Array) -> Array:
     return np.array([1 - sums[0] - 2 * below, 1 - sums[1], sums[2], sums[3]])
 
 
+def _is_spread(model: Mixture, load: Array) -> Array:
+    """Whether many directions carry the noise. If few do, it differs from run to run."""
+    values, counts = model.spectrum.values, model.spectrum.counts
+    parts = (values / (1 - load[:, None] * values / values[-1])) ** 2
+    return (parts @ counts) ** 2 >= min(_FEWEST_DIRECTIONS, model.p / 2) * (parts**2 @ counts)
+
+
 def _fixed_point(model: Mixture, c_l: Array, c_u: Array, strength: Array) -> Array:
     """m and r, as columns; NaN where the conditions fail."""
     spectrum = model.spectrum
@@ -71,6 +79,7 @@ def _fixed_point(model: Mixture, c_l: Array, c_u: Array, strength: Array) -> Arr
         move = votes[:3] - state
         done = np.abs(move).max(axis=0) < _TOLERANCE
         holds = done & (chi < 1) & (c_u[active] * votes[3] * noise < 1) & (load < 1 - _EDGE)
+        holds[holds] = _is_spread(model, load[holds])
         result[active[holds]] = np.column_stack([m, r])[holds]
         if last is not None:  # a secant step, kept positive so that only a stable point attracts
             turn = last - move

@@ -43,6 +43,8 @@ def estimate(
       ssl-theory estimate pilot.csv --target 0.9 --save model.json
       ssl-theory estimate nodes.csv --graph edges.csv --check
     """
+    import numpy as np
+
     import ssl_theory as st
 
     from .. import forecasts, render
@@ -74,9 +76,14 @@ def estimate(
 
         most = max(row["n_l"] or 0 for row in table.rows)
         along_rows = "target" not in asked and "n_u" in asked and asked["n_u"].size > 1
-        curves = table if along_rows else found.learning_curves(most=most, methods=methods)
+        curves = (
+            table
+            if along_rows
+            else found.learning_curves(most=most, methods=methods, checked=table)
+        )
         render.save(forecast_plot(curves), plot)
+    share = max(given.get("priors", np.bincount(data.codes) / len(data.codes)))
     if "target" in asked:
-        forecasts.show_plan(style, table)
+        forecasts.show_plan(style, table, share)
     else:
-        forecasts.show_forecast(style, table, found)
+        forecasts.show_forecast(style, table, found, share)

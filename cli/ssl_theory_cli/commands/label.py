@@ -48,6 +48,8 @@ def label(out: str | None, method: str, **options: Any) -> None:
     voters = ", ".join(f"{name} {share:.0%}" for name, share in shares if share >= 0.05)
     summary = f"Labelled {count:,} rows, with a mean probability of {found.expected_accuracy:.2f}."
     summary += f" The vote: {voters}." if len(shares) > 1 and voters else ""
+    if lost := len(found.unreached):
+        summary += f" No path joins {lost:,} of them to a label, so theirs are guesses."
     summary = summary if count else "Every row has a label already."
     if out is None:
         render.show("csv", found.iter_rows(), after=[summary])
