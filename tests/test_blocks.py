@@ -55,3 +55,12 @@ def test_what_block_models_refuse(cli):
 def test_the_best_accuracy_ignores_which_way_the_edges_lean():
     (row,) = st.predict_blocks(n=1000, q_in=0.007, q_out=0.014, n_l=100).rows
     assert row["accuracy"] == pytest.approx(0.754676, abs=1e-6)
+
+
+def test_very_uneven_activities():
+    rows = st.predict_blocks(
+        n=600, q_in=0.16, q_out=0.08, n_l=60, activity=[0.1, 1], trials=20, workers=1
+    ).rows
+    assert [row["basis"] for row in rows] == ["limit", "simulation"]
+    for row in rows:
+        assert abs(row["simulated"] - row["accuracy"]) < 4 * row["standard_error"]

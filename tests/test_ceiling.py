@@ -125,3 +125,13 @@ def test_label_noise_is_planned_for_and_simulated(cli):
     assert noisy > 2 * clean
     for row in cli.rows(f"simulate --p 40 --n-l {noisy} --n-u 200 --label-noise 0.2 --trials 80"):
         assert row["simulated"] == pytest.approx(row["theory"], abs=0.015)
+
+
+def test_at_a_size_the_ceiling_stays_below_that_of_known_means(cli):
+    line = "accuracy --p 50 --cov power:1 --mu-norm 1.5 --method bayes"
+    (small,), (known,) = (
+        cli.rows(f"{line} --n-l 20 --n-u 200"),
+        cli.rows(f"{line} --c-l 1e9 --c-u 0"),
+    )
+    assert (small["basis"], small["accuracy"] < known["accuracy"]) == ("limit", True)
+    assert "bayes" in cli.by_method("accuracy --c-l 0 --c-u 4 --classes 3 --mu-norm 2")

@@ -263,3 +263,15 @@ def test_the_iterated_laplacian_at_power_1_is_the_laplacian():
     given = em.kernel_graph(drawn.data), KNOWN, drawn.labels
     expected = em.solve_laplacian(*given).scores
     assert em.solve_iterated_laplacian(*given, m=1).scores == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("n", [4, 8, 20, 90])
+def test_a_top_eigenvalue_of_zero(n):
+    parity = np.arange(n) % 2
+    for weights in (np.ones((n, n)), 1.0 * (parity != parity[:, None])):
+        found = em.solve_centered(weights, np.arange(n // 2), parity[: n // 2])
+        hat = weights - weights.mean()
+        system = found.alpha * np.eye(n // 2) - hat[n // 2 :, n // 2 :]
+        assert system @ found.scores[n // 2 :] == pytest.approx(
+            hat[n // 2 :, : n // 2] @ found.scores[: n // 2], abs=1e-8
+        )

@@ -13,6 +13,10 @@ class OutsideTheoryError(InputError):
     """The input is well formed, but the result asked for does not cover it."""
 
 
+class NoLabelsError(OutsideTheoryError):
+    """Without labels the method is clustering, which has no theory for this model."""
+
+
 class TooLargeError(InputError):
     """The job would pass a size limit, or not fit in memory."""
 

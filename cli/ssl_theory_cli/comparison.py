@@ -104,7 +104,9 @@ def _ceiling(comparison: Comparison, accuracy: float) -> Iterator[str]:
             (row,) = at.to_rows()
             what = "The best possible" if row["is_optimum"] else "The ceiling"
             gap = 100 * max(row["accuracy"] - accuracy, 0)
-            yield f"{what} is {row['accuracy']:.4f}, {gap:.{1 + (gap < 0.1)}f} points higher."
+            above = f", {gap:.{1 + (gap < 0.1)}f} points higher"
+            only_limit = "n_l" in row and row["basis"] == "limit"
+            yield f"{what} is {row['accuracy']:.4f}{' in the limit' if only_limit else above}."
 
 
 def bound_notes(found: Sweep) -> Iterator[str]:

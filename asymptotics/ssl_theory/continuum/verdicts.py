@@ -46,7 +46,7 @@ def _original(case: Case) -> Finding:
 
 def _by_label_rate(case: Case) -> Finding:
     """Calder, Slepčev and Thorpe: degenerate for a rate ≪ εᵖ, and at p = 2 well-posed for one ≫."""
-    rate = f"the label rate is {case.label_ratio:.2g} times epsilon^{case.exponent:g}"
+    rate = f"the label rate is {float(f'{case.label_ratio:.2g}'):g} times epsilon^{case.exponent:g}"
     if case.share[0] is not None:
         return _by_share(case, f"{rate}, and spikes at the labels take most of their contrast")
     # A spike costs 1 for each edge of its label, and the bulk |cos|ᵖ εᵖ on average for every edge.

@@ -78,7 +78,7 @@ def solve_centered(
     if len(finite):
         run = probed(weights, free, rhs)
         if name != "alpha" or not _is_well_above(run, values.min(), tolerance):
-            alphas = _above_top(run.top(), name, values)
+            alphas = _above_top(run.top(), max(run.size, abs(weights[:1]).max()), name, values)
         solved = run.reach(alphas.min(), tolerance).solve(alphas.ravel()[finite], -1)
         for i, own in zip(finite, solved, strict=True):
             flat[i][:, free] = own
@@ -99,13 +99,14 @@ def _is_well_above(run: Krylov, alpha: float, tolerance: float) -> bool:
     return False
 
 
-def _above_top(top: float, name: str, values: Array) -> Array:
+def _above_top(top: float, size: float, name: str, values: Array) -> Array:
     """The α that the argument stands for, refused unless it is above λ_max."""
+    unit = abs(top) if abs(top) > 1e-9 * size else size  # λ_max is 0 on a bipartite graph
     with np.errstate(invalid="ignore"):
-        alphas = values if name == "alpha" else top + (values - 1) * abs(top)
+        alphas = values if name == "alpha" else top + (values - 1) * unit
     bound = f"lambda_max(W_uu centered) = {top:.10g}"
     rule = f"exceed {bound}, or give `e`" if name == "alpha" else f"put alpha above {bound}"
-    check.require(name, values, alphas > top + 1e-12 * abs(top), rule, RefusedSettingError)
+    check.require(name, values, alphas > top + 1e-12 * unit, rule, RefusedSettingError)
     return alphas
 
 

@@ -82,6 +82,11 @@ class Krylov:
         band = np.array(self.columns)[:, rows, rows + np.arange(self.width + 1)]
         self.band = band.reshape(-1, self.width + 1).T
 
+    @property
+    def size(self) -> float:
+        """A's order of magnitude."""
+        return float(np.abs(self.band).max()) + 1e-60
+
     def _until(self, error: Callable[[], float], tolerance: float) -> None:
         """Grow until the error is small, looking again where its rate of decay says."""
         last, count = np.inf, 0
@@ -127,13 +132,13 @@ class Krylov:
     def top(self, tolerance: float = 1e-6) -> float:
         """A's largest eigenvalue, to twice the tolerance's digits, if a row of `rhs` is random."""
         value, vector = self.band[0].max(), np.ones((self.width, 1))
-        gap = size = np.abs(self.band).max() + 1e-150
+        gap = size = self.size
 
         def error() -> float:
             # Inverse iteration, at a shift that closes in on T's top eigenvalue from above.
             nonlocal value, vector, gap
             vector = np.vstack([vector, np.full((self.band.shape[1] - len(vector), 1), 1e-8)])
-            while True:
+            for _ in range(1000):
                 if (image := self._solved(shift := value + gap, vector)) is None:
                     value, gap = shift, 4 * gap
                     continue
@@ -147,6 +152,7 @@ class Krylov:
                     gap = max(gap, size * residual**2)
                     return residual
                 gap = max((shift - value) / 30, 1e-14 * size)
+            raise ConvergenceError("The top eigenvalue was not found.")
 
         self._until(error, tolerance)
         return float(value)

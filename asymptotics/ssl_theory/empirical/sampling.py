@@ -142,10 +142,10 @@ def _factor(covariance: Array) -> Array:
 
 
 def draw_blocks(blocks: Blocks, rng: np.random.Generator) -> tuple[Weights, Sample]:
-    """A graph, and its nodes' classes. The labelled nodes come first."""
+    """A graph, and its nodes with their activities as the data. The labelled come first."""
     classes, activity = (
         np.arange(blocks.n) % blocks.classes,
         rng.choice(blocks.activities, blocks.n, p=blocks.chances),
     )
     weights = block_model(classes, q_in=blocks.q_in, q_out=blocks.q_out, activity=activity, rng=rng)
-    return weights, Sample(classes, classes, classes[: blocks.n_l])
+    return weights, Sample(activity, classes, classes[: blocks.n_l])

@@ -21,7 +21,11 @@ def tuned_factor(weights: Weights, problem: Problem) -> float:
     folds = np.empty(len(known), dtype=int)
     folds[np.argsort(codes, kind="stable")] = np.arange(len(known)) % _FOLDS
     targets, whole = problem.targets[:, known], centered_operator(weights)
-    top = abs(top_eigenpairs(whole, problem.n, tolerance=1e-3)[0][0]) or 1.0
+    top = top_eigenpairs(whole, problem.n, tolerance=1e-3)[0][0]
+    if (
+        top <= 1e-2 * abs(weights[:1]).mean() or top < 1e-300
+    ):  # nothing clusters, so nothing is tuned
+        return PLAIN_FACTOR
     held = np.zeros((len(_FACTORS), *targets.shape))
     for fold in np.unique(folds):
         out, source, free = folds == fold, np.zeros(problem.targets.shape), problem.free.copy()

@@ -25,7 +25,7 @@ _COLOURS = (
     "#882255",
     "#999933",
     "#332288",
-    "#44AA99",
+    "#6A3D9A",
 )
 _MARKERS = "os^DvP<x>h*d"
 _DASHES = (
@@ -110,7 +110,17 @@ def _draw_panel(panel: Panel, ax: Any) -> None:
     if not is_map:
         ax.grid(alpha=0.25, linewidth=0.5)
     ax.spines[["top", "right"]].set_visible(False)
-    if ax.get_legend_handles_labels()[0]:
+    if is_map and ax.get_legend_handles_labels()[0]:
+        ax.legend(
+            fontsize=8,
+            frameon=False,
+            ncols=3,
+            loc="upper center",
+            bbox_to_anchor=(0.5, -0.17),
+            columnspacing=1,
+            handletextpad=0.3,
+        )
+    elif ax.get_legend_handles_labels()[0]:
         ax.legend(fontsize=8, framealpha=0.7, edgecolor="none")
 
 

@@ -59,7 +59,10 @@ class _Plane:
         scale = quantity, float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
         return [
             replace(
-                self.blank, title=label, series=[self.series(label, z, "map"), *over], scale=scale
+                self.blank,
+                title=label + " (grey: no theory)" * bool(np.isnan(z).any()),
+                series=[self.series(label, z, "map"), *over],
+                scale=scale,
             )
             for label, _, z in (curves if len(values) else [])
         ]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 from ..empirical.passing import solve_message_passing
 from ..model.kernels import Kernel
@@ -11,6 +12,7 @@ from ..model.mixture import Mixture
 from ..results.predictions import BayesPrediction
 from ..results.rules import RULES, Mistakes, RuleName
 from ..results.samples import Measurement
+from ..theory.bayes import is_lelarge_miolane, signal_to_noise
 from ..theory.ceiling import bayes_limit, is_scalar
 from .centered import CENTERED
 from .quadratic import QUADRATIC
@@ -21,22 +23,24 @@ _MOST_UNASKED = 200  # points of a sweep, where each takes an iteration on matri
 
 
 def _at_size(question: Question) -> Measurement | None:
-    """With no formula, it is taken to lose at a size the least that a method near it does."""
-    question = replace(question, rule="best", kernel=Kernel.gaussian(), setting={})
-    limit, twins = BAYES.limit(question), [(QUADRATIC, question)]
-    if question.model.n_classes == 2:
-        twins.append((CENTERED, question.with_setting(e=CENTERED.limit(question).e)))
-    found = [(twin.measure(asked), twin.limit(asked).error) for twin, asked in twins]
-    if not all(each.is_reliable for each, _ in found):
+    """On the model of eq. 59 it is taken to lose what its twin, the centered method, does.
+
+    It is never put below the best linear method, nor above the accuracy with known means. On other
+    models no method is so near a twin, and only the limit is known.
+    """
+    if question.label_noise or not is_lelarge_miolane(question.model):
         return None
-    loss = min(each.error("best") - own for each, own in found)
-    best = min((each for each, _ in found), key=lambda each: each.error("best"))
-    error, theirs = min(max(limit.error + loss, 0), best.error("best")), best.decisions["best"]
-    scaled = theirs.log_mistakes + np.log(max(error, 1e-300) / max(best.error("best"), 1e-300))
+    question = replace(question, rule="best", kernel=Kernel.gaussian())
+    limit, twin = BAYES.limit(question), CENTERED.limit(question)
+    at_size = CENTERED.measure(question.with_setting(e=twin.e))
+    error = min(
+        limit.error + at_size.error("best") - twin.error, QUADRATIC.measure(question).error("best")
+    )
+    error = max(error, special.ndtr(-(signal_to_noise(question.model) ** 0.5)))
+    mistakes = Mistakes.of(limit.rule, np.full((2, 2), error))
     return replace(
-        best,
-        decisions=dict.fromkeys(RULES, Mistakes(limit.rule, scaled)),
-        spreads=dict.fromkeys(RULES, best.spreads["best"]),
+        at_size,
+        decisions=dict.fromkeys(RULES, mistakes),
         scores=limit.scores,
         basis="heuristic",
         settings={},

@@ -200,7 +200,7 @@ class Method:
 
     def _from_limit(self, question: Question, *, is_reliable: bool) -> Measurement:
         at = self.limit(question)
-        decisions = {name: at.scores.decide(name, at.priors) for name in RULES}
+        decisions = {name: at.decision(name) for name in RULES}
         return Measurement(
             decisions={name: Mistakes(d.rule, d.log_mistakes) for name, d in decisions.items()},
             spreads=dict.fromkeys(RULES, np.nan),

@@ -5,7 +5,7 @@ from types import MappingProxyType
 from typing import TypeAlias, TypeVar
 
 from .._internal import checks as check
-from ..errors import InputError, OutsideTheoryError
+from ..errors import InputError, NoLabelsError, OutsideTheoryError
 from .bayes import BAYES
 from .centered import CENTERED
 from .eigenvector import EIGENVECTOR
@@ -103,7 +103,8 @@ def for_each_method(
                 method.refuse_if_slow(question)
             results[method.name] = compute(method)
         except OutsideTheoryError as reason:
-            if named or method is CENTERED:  # the paper's method refuses only a bad question
+            # The paper's method refuses only a bad question, or many classes without labels.
+            if named or (method is CENTERED and not isinstance(reason, NoLabelsError)):
                 raise
             missing[method.name] = str(reason)
     return results, missing

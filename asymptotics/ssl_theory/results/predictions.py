@@ -60,7 +60,7 @@ class Prediction(Tabular):
     @property
     def log_error(self) -> Values:
         """Its natural logarithm, which stays right where the rate itself underflows."""
-        return plain(log_mean(self._decision(self.rule_name).log_class_error, self.shares))
+        return plain(log_mean(self.decision(self.rule_name).log_class_error, self.shares))
 
     @property
     def accuracy(self) -> Values:
@@ -92,7 +92,7 @@ class Prediction(Tabular):
 
     @property
     def class_error(self) -> Array:
-        return self._decision(self.rule_name).class_error
+        return self.decision(self.rule_name).class_error
 
     @property
     def class_accuracy(self) -> Array:
@@ -111,12 +111,12 @@ class Prediction(Tabular):
     @property
     def confusion(self) -> Array:
         """Entry [k, j] is the chance that a point of class k is called j."""
-        return self._decision(self.rule_name).confusion
+        return self.decision(self.rule_name).confusion
 
     @property
     def rule(self) -> DecisionRule:
         """The rule's threshold or offsets, for `Solution.with_rule`."""
-        return self._decision(self.rule_name).rule
+        return self.decision(self.rule_name).rule
 
     @property
     def scale(self) -> Values:
@@ -136,7 +136,7 @@ class Prediction(Tabular):
     @property
     def best_threshold(self) -> Values:
         """The best rule's threshold on the scale of `score_means`; ±∞ to ignore a class."""
-        threshold = np.asarray(self._decision("best").rule.threshold)
+        threshold = np.asarray(self.decision("best").rule.threshold)
         finite, (center, size) = np.isfinite(threshold), self.scores.center_and_size(self.shares)
         raw = self._scaled(np.where(finite, threshold, 0) * size + center)
         return plain(np.where(finite, raw, threshold))
@@ -159,13 +159,23 @@ class Prediction(Tabular):
     def _decisions(self) -> dict[RuleName, Decision]:
         return {} if self.at_size is None else dict(self.at_size.decisions)
 
-    def _decision(self, name: RuleName) -> Decision:
+    def decision(self, name: RuleName) -> Decision:
+        """A rule, with its mistakes.
+
+        Parameters
+        ----------
+        name : {"best", "sign"}
+
+        Returns
+        -------
+        Decision
+        """
         if name not in self._decisions:
             self._decisions[name] = self.scores.decide(name, self.priors)
         return self._decisions[name]
 
     def _error(self, name: RuleName) -> Values:
-        return plain(np.vecdot(self._decision(name).class_error, self.shares))
+        return plain(np.vecdot(self.decision(name).class_error, self.shares))
 
     def _scaled(self, array: Array) -> Array:
         return (array.T * np.transpose(self.scale)).T
@@ -304,8 +314,8 @@ class BayesPrediction(Prediction):
     _reached: Scores | None = field(repr=False)
     _find_free_energy: Callable[[], Array] = field(repr=False)
 
-    def _decision(self, name: RuleName) -> Decision:
-        return super()._decision("sign")
+    def decision(self, name: RuleName) -> Decision:
+        return super().decision("sign")
 
     @cached_property
     def algorithmic_accuracy(self) -> Values:

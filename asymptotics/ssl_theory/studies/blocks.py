@@ -10,7 +10,7 @@ from .._internal.arrays import Progress, Seed
 from .._internal.floats import underflow_ignored
 from ..empirical.sampling import draw_blocks
 from ..empirical.trials import MAX_TRIALS, run_trials, summarise
-from ..errors import OutsideTheoryError, RefusedSettingError
+from ..errors import OutsideTheoryError
 from ..methods.blocks import Answer, best_possible, centered
 from ..model.blocks import Blocks
 from ..results.tables import Table
@@ -19,17 +19,8 @@ _FEWEST_LABELS = 10  # a class, below which a run's own luck keeps it from the l
 
 
 def _trial(blocks: Blocks, answers: list[Answer], rng: np.random.Generator) -> list[float]:
-    (weights, sample), found = draw_blocks(blocks, rng), []
-    for answer in answers:
-        try:
-            found.append(
-                float(
-                    answer.solve(weights, sample.labelled, sample.labels).accuracy(sample.classes)
-                )
-            )
-        except RefusedSettingError:
-            found.append(np.nan)
-    return found
+    drawn = draw_blocks(blocks, rng)
+    return [float(answer.run(*drawn)) for answer in answers]
 
 
 @underflow_ignored
@@ -70,8 +61,9 @@ def predict_blocks(
     Returns
     -------
     Table
-        Rows with `method`, `accuracy` as n grows at these degrees and this share of labels,
-        `alpha`, and `large_degree`, the closed form for normal scores. Trials add `simulated`,
+        Rows with `method`, `accuracy`, `alpha`, and `large_degree`, the closed form for normal
+        scores. `basis` is "limit" for the accuracy as n grows at these degrees and this share of
+        labels, and "simulation" where sampled graphs contradict that. Trials add `simulated`,
         `standard_error` and `failed`.
 
     Examples
@@ -92,9 +84,7 @@ def predict_blocks(
     except OutsideTheoryError as reason:
         notes.append(f"No centered row: {reason}".replace("`", ""))
     if blocks.n_l < _FEWEST_LABELS * blocks.classes:
-        notes.append(
-            "These are limits at a fixed share of labels; runs with so few labels fall short."
-        )
+        notes.append("A limit is for a fixed share of labels; runs with so few fall short of it.")
     rows = [answer.row for answer in answers]
     if repeats:
         task = partial(_trial, blocks, answers)

@@ -67,8 +67,8 @@ class Comparison(Tabular):
         names, logs = self._contest
         least = logs.min(axis=0)
         best = np.array(names)[(logs <= least * (1 - _TIE)).argmax(axis=0)]
-        if np.isnan(least).any():
-            best = np.where(np.isnan(least), np.array(None), best)
+        if not (least < 0).all():  # NaN, or every method is refused there
+            best = np.where(least < 0, best, np.array(None))
         return best if best.ndim else best.item()
 
     @cached_property

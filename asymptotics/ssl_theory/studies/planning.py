@@ -204,8 +204,8 @@ def _described(curve: Curve, size: Answer, prices: list[float]) -> Row:
     at = curve.method.answer(replace(curve.question.at(n_l, n_u), progress=None))
     if not at.at_size.is_reliable:
         raise OutsideTheoryError(
-            f"At {n_l:,} labels and {n_u:,} other points no formula covers this model, simulation "
-            "would take too long, and the limit is no guide."
+            f"At {n_l:,} labels and {n_u:,} other points only its limit is known, which is no "
+            "guide to that size."
         )
     (found,) = at.to_rows()
     row: Row = {"n_l": size[0], "n_u": size[1], "accuracy": at.accuracy, "reachable": reachable}

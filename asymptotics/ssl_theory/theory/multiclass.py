@@ -11,7 +11,7 @@ import numpy as np
 from .._internal import checks as check
 from .._internal.arrays import EPS, Array, in_blocks
 from .._internal.roots import find_root
-from ..errors import OutsideTheoryError
+from ..errors import NoLabelsError, OutsideTheoryError
 from ..results.scores import MulticlassScores
 from . import positions, search
 from .resolvent import LOWEST, Resolvent, Sums
@@ -126,6 +126,6 @@ class MulticlassResolvent(Resolvent):
     best_position = search.best_position
 
     def without_labels(self, c: Array) -> NoReturn:
-        raise OutsideTheoryError(
+        raise NoLabelsError(
             "`c_l` = 0 is spectral clustering, which is defined for two classes only."
         )

@@ -19,8 +19,8 @@ _REACH, _SATURATED = 6.0, 9.0  # in deviations of g; and the score beyond which 
 _MOST_STEPS, _TOLERANCE, _EDGE = 300, 1e-7, 1e-6
 _FEWEST_DIRECTIONS = 15
 CONDITIONS = (
-    "Self-training has no stable fixed point here: a point's own vote, or a direction of high "
-    "variance, takes over."
+    "Self-training has no stable fixed point here: it needs more points than dimensions, and no "
+    "direction of variance high enough to take over."
 )
 
 

@@ -63,8 +63,10 @@ def blocks(style: str, **options: Any) -> None:
     ]
     if style == "table":
         after.append(
-            "accuracy is the limit as n grows, at these degrees and this share of labels."
+            "The limit is as n grows, at these degrees and this share of labels."
             + " bayes is simulated by belief propagation." * ("simulated" in best)
         )
-    table = render.pick(rows, "method", *_SHARES, "alpha", decimals=_SHARES)
+    table = render.pick(
+        rows, "method", "accuracy", "basis", *_SHARES[1:], "alpha", decimals=_SHARES
+    )
     render.show(style, rows, table, before=[" ".join(answer)], after=[*after, *found.notes])
