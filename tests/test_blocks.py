@@ -64,3 +64,11 @@ def test_very_uneven_activities():
     assert [row["basis"] for row in rows] == ["limit", "simulation"]
     for row in rows:
         assert abs(row["simulated"] - row["accuracy"]) < 4 * row["standard_error"]
+
+
+def test_a_dense_graph_with_uneven_activities():
+    """Only pairs of busy nodes are less noisy than Poisson."""
+    best, _ = st.predict_blocks(
+        n=300, q_in=0.9, q_out=0.65, n_l=30, activity=[0.05, 0.2, 1], trials=20, workers=1
+    ).rows
+    assert abs(best["simulated"] - best["accuracy"]) < 3 * best["standard_error"] < 0.02

@@ -12,6 +12,11 @@ from .mixture import MAX_CLASSES
 _SPARSE = 0.025  # a chance of an edge below which degrees are taken as Poisson; from twice it, not
 
 
+def _weight(chance: Array) -> Array:
+    """A dense graph is less noisy. It acts as a sparse one with more edges, of this weight."""
+    return 1 - np.clip(2 * (chance - _SPARSE), 0, chance)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Blocks:
     """Equal classes. An edge has the chance q_in or q_out, times both its ends' activities."""
@@ -70,21 +75,22 @@ class Blocks:
         return self.activities * self.chances / (self.activities @ self.chances)
 
     @property
-    def usual_activity(self) -> float:
-        return float(self.activities @ self.reached)
-
-    @property
     def true_degrees(self) -> Array:
         """The mean degree at each activity."""
         return self.n * self.mean_chance * self.activities * (self.activities @ self.chances)
 
     @property
     def weight(self) -> float:
-        """A dense graph is less noisy. It acts as a sparse one with more edges, of this weight."""
-        usual = self.mean_chance * self.usual_activity**2
-        return 1 - float(np.clip(2 * (usual - _SPARSE), 0, usual))
+        """Of an edge between nodes of the usual activity, in the equivalent sparse graph."""
+        return float(_weight(self.mean_chance * (self.activities @ self.reached) ** 2))
 
     @property
     def degrees(self) -> Array:
-        """d at each activity, in that sparse graph."""
+        """d at each activity, if every edge has that weight."""
         return self.true_degrees / self.weight
+
+    @property
+    def neighbours(self) -> Array:
+        """The edges from a node of each activity to those of each, every pair at its own weight."""
+        chances = self.mean_chance * np.outer(self.activities, self.activities)
+        return np.outer(self.true_degrees, self.reached) / _weight(chances)

@@ -38,43 +38,45 @@ def _iterated(step: Callable[[Array], Array], start: Array) -> Array:
 
 def best_at_large_degree(blocks: Blocks) -> float:
     """Belief propagation with normal fields."""
-    classes, gains = blocks.classes, blocks.classes * blocks.degrees * blocks.theta**2
+    classes, gains = blocks.classes, blocks.classes * blocks.neighbours * blocks.theta**2
 
     def step(x: Array) -> Array:
         known = (
             explained_share(x / 2) if classes == 2 else classes * EqualClasses(classes).worth(x)[1]
         )
-        return gains * (blocks.share + (1 - blocks.share) * (blocks.reached @ known))
+        return gains @ (blocks.share + (1 - blocks.share) * known)
 
-    return _accuracy(blocks, _iterated(step, 0 * gains))
+    return _accuracy(blocks, _iterated(step, 0 * gains[0]))
 
 
 def _best_of_two(blocks: Blocks) -> float:
     """The law of the field on a grid, where a Poisson sum is an exponential of transforms."""
-    theta, most = min(abs(blocks.theta), 1 - 1e-12), blocks.degrees.max()
+    theta, neighbours = min(abs(blocks.theta), 1 - 1e-12), blocks.neighbours
+    most = neighbours.sum(axis=1).max()
     half = int(_CELLS * (most * theta + 10 * most**0.5 + 10))
     size, cell = 2 ** (2 * half).bit_length(), np.arctanh(theta) / _CELLS
     beliefs = np.tanh(cell * np.fft.fftfreq(size, 1 / size))
     places = np.append(np.arctanh(theta * beliefs) / cell, _CELLS)
     below, above = np.floor(places).astype(int), places % 1
 
-    def transforms(law: Array) -> Array:
-        mass = np.append((1 - blocks.share) * law, blocks.share)
-        sent = sum(
-            np.bincount((below + k) % size, mass * w, size)
-            for k, w in enumerate((1 - above, above))
-        )
-        term = np.fft.rfft(sent / np.sum(sent))  # or rounding in the total would grow d-fold a step
-        return np.exp(blocks.degrees[:, None] * (term.real + 1j * theta * term.imag - 1))
+    cells = np.tile(np.arange(size + 1), 2), np.append(below, below + 1) % size
+    sending = sparse.csr_array((np.append(1 - above, above), cells), (size + 1, size))
+    labels = np.full((len(neighbours), 1), blocks.share)
 
-    law = _iterated(lambda law: np.fft.irfft(blocks.reached @ transforms(law)), np.eye(1, size)[0])
-    return float(1 + np.fft.irfft(blocks.chances @ transforms(law)) @ np.abs(beliefs)) / 2
+    def step(laws: Array) -> Array:
+        sent = np.hstack([(1 - blocks.share) * laws, labels]) @ sending
+        # Without the division, rounding in the total would grow d-fold a step.
+        terms = np.fft.rfft(sent / sent.sum(axis=1, keepdims=True))
+        return np.fft.irfft(np.exp(neighbours @ (terms.real + 1j * theta * terms.imag - 1)))
+
+    laws = _iterated(step, np.eye(1, size).repeat(len(neighbours), axis=0))
+    return float(1 + blocks.chances @ laws @ np.abs(beliefs)) / 2
 
 
 class _Population:
     """Many nodes, each summing messages from a fresh random set of the others."""
 
-    def __init__(self, blocks: Blocks) -> None:
+    def __init__(self, blocks: Blocks, mean_degrees: Array) -> None:
         from scipy.stats import poisson
 
         self.blocks, self.rng, classes = blocks, np.random.default_rng(0), blocks.classes
@@ -84,7 +86,7 @@ class _Population:
         self.size = size = len(self.weights)
         degrees = [
             poisson.ppf((np.arange(n) + 0.5) / n, d)
-            for n, d in zip(counts, blocks.degrees, strict=True)
+            for n, d in zip(counts, mean_degrees, strict=True)
         ]
         ends = np.append(0, np.concatenate(degrees).cumsum()).astype(int)
         chances = (1 - blocks.theta) / classes + blocks.theta * np.eye(classes)[0]
@@ -116,7 +118,8 @@ class _Population:
 def best_accuracy(blocks: Blocks) -> float:
     """What belief propagation reaches. For two classes no method does better."""
     classes, theta = blocks.classes, min(blocks.theta, 1 - 1e-12)
-    if abs(theta) < 1e-9 or blocks.degrees.max() > _LARGE_DEGREE * (5 if classes == 2 else 1):
+    degrees = blocks.neighbours.sum(axis=1)
+    if abs(theta) < 1e-9 or degrees.max() > _LARGE_DEGREE * (5 if classes == 2 else 1):
         return best_at_large_degree(blocks)
     if classes == 2:
         return _best_of_two(blocks)
@@ -124,7 +127,7 @@ def best_accuracy(blocks: Blocks) -> float:
     def message(beliefs: Array) -> Array:
         return np.log(np.maximum(1 - theta + classes * theta * beliefs, 1e-12))
 
-    nodes, found = _Population(blocks), []
+    nodes, found = _Population(blocks, degrees), []
     fields = np.zeros((nodes.size, classes))
     for _ in range(_SETTLING + _AVERAGED):
         fields = nodes.summed(message(special.softmax(fields, axis=1)), message(np.eye(classes)[0]))
@@ -157,7 +160,7 @@ def centered_accuracy(blocks: Blocks, alpha: float) -> float:
     """From pairs (g, f) with g = 1/(α − Σg) and f = gΣf. NaN if α lies in the spectrum."""
     if blocks.degrees.max() > _LARGE_DEGREE:
         return centered_at_large_degree(blocks, alpha)
-    nodes, found, poles, classes = _Population(blocks), [], [], blocks.classes
+    nodes, found, poles, classes = _Population(blocks, blocks.degrees), [], [], blocks.classes
     state, label = (
         np.zeros((nodes.size, classes + 1)),
         np.append(np.eye(classes)[0] - 1 / classes, 0),
