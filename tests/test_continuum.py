@@ -10,6 +10,7 @@ from scipy.spatial import distance
 import ssl_theory as st
 from ssl_theory import continuum as co
 from ssl_theory.continuum import factor
+from ssl_theory.continuum.geometry import standard_points
 
 SQUARE, ENDS = co.standard_points(1280, 2, 0), ([0, 1], [0, 1])
 
@@ -279,3 +280,12 @@ def test_the_label_rate_decides_for_laplace_learning():
         "well-posed",
         "theorem",
     )
+
+
+@pytest.mark.parametrize("seed", [15, 18])
+def test_newton_converges_on_a_barely_connected_graph(seed):
+    """Its dead ends are nearly flat, where an old factor of the Hessian is no guide."""
+    points = standard_points(300, 2, np.random.default_rng(seed))
+    found = co.solve_p_laplacian(points, [0, 1], [0, 1], exponent=6, epsilon=0.105).values
+    gaps = (found[:, None] - found) * (distance.cdist(points, points) <= 0.105)
+    assert np.abs((gaps**5).sum(axis=1)[2:]).max() < 1e-9

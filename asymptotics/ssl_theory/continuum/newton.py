@@ -81,7 +81,9 @@ class Energy:
         if span == 0 or len(fixed) == self.n:
             return (start if span else np.full(self.n, low)), 0
         values, steps = np.clip((start - low) / span, 0, 1), 0
-        last = np.inf  # after a short step the Hessian has barely moved, at moderate exponents
+        # After a short step the Hessian has barely moved, and its last factor serves again. That
+        # is blind to nearly flat regions, so only while the steps shrink fast.
+        last, rough = np.inf, False
         stages = [(*stage, _STAGE_STEPS) for stage in _stages(exponent)]
         for power, smoothing, tolerance, most in [
             *stages,
@@ -89,9 +91,9 @@ class Energy:
         ]:
             size = np.inf
             for _ in range(min(most, max_steps - steps)):
-                step, share = self._step(values, power, smoothing, 2 <= power <= 6 and last < 0.03)
+                step, share = self._step(values, power, smoothing, rough and 2 <= power <= 6)
                 size, steps = np.abs(step).max(), steps + 1
-                last = size
+                last, rough = size, size < min(0.03, last / 2)
                 # The energy hides unconverged flat regions at large exponents; the step does not.
                 if size < tolerance or share == 0:
                     break
