@@ -25,7 +25,7 @@ PANEL = (
     "german",
     "subjectivity",
 )
-# From the KEEL repository: sets that shaped the constants too, and sets that played no part.
+# From the KEEL repository. They played no part in shaping the constants.
 HELD_OUT = (
     "contraceptive",
     "crx",
@@ -37,20 +37,6 @@ HELD_OUT = (
     "tic-tac-toe",
     "titanic",
     "vowel",
-)
-TABULAR = (
-    "australian",
-    "banana",
-    "chess",
-    "magic",
-    "penbased",
-    "phoneme",
-    "pima",
-    "ring",
-    "satimage",
-    "splice",
-    "texture",
-    "vehicle",
 )
 
 

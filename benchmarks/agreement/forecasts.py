@@ -22,10 +22,10 @@ from ssl_theory.estimation.learners import Classifier, Labels, Table, methods_fo
 from ssl_theory.estimation.measuring import Pilot
 from ssl_theory.estimators import GraphClassifier
 
-from ..panel import HELD_OUT, PANEL, TABULAR, extra_file, load, random_labels
+from ..panel import HELD_OUT, PANEL, extra_file, load, random_labels
 
 _PILOT, _PILOTS = 100, 24
-_TRUTHS = {40: 40, 100: 24, 400: 6}  # sizes, and runs at each
+_TRUTHS = (40, 40), (100, 24), (400, 6)  # sizes, and runs at each
 
 
 def _power_law(learners, labels, sizes, rng):
@@ -94,12 +94,12 @@ def _peers(data, classes, pilots):
     }
 
 
-def _one_set(name):
+def _one_set(name, truths, repeats):
     """The table is prepared once, since that does not depend on the labels at this size."""
     warnings.simplefilter("ignore")
     data, classes = load(name)
     rng, methods = np.random.default_rng(5), methods_for(None, True)
-    sizes = {min(size, 3 * len(classes) // 4): runs for size, runs in _TRUTHS.items()}
+    sizes = {min(size, 3 * len(classes) // 4): runs for size, runs in truths}
 
     def drawn(count):
         rows = random_labels(classes, count, rng)
@@ -118,8 +118,15 @@ def _one_set(name):
         for size, count in sizes.items()
     )
     truth = np.array([np.mean(each, axis=0) for each in runs])
-    found = {"truth": truth, "rows": [], "rival": [], "auto": [], "curves": []}
-    pilots = [drawn(_PILOT) for _ in range(_PILOTS)]
+    found = {
+        "sizes": list(sizes),
+        "truth": truth,
+        "rows": [],
+        "rival": [],
+        "auto": [],
+        "curves": [],
+    }
+    pilots = [drawn(_PILOT) for _ in range(repeats)]
     for seed, labels in enumerate(pilots):
         pilot = Pilot(table, labels, tuned(labels), seed)
         estimate = Estimate(None, None, pilot)
@@ -136,9 +143,10 @@ def _one_set(name):
 
 
 @cache
-def _results(names):
+def _results(names, truths=_TRUTHS, repeats=_PILOTS):
     present = [name for name in names if load(name) is not None]
-    return dict(zip(present, Parallel(-1)(map(delayed(_one_set), present)), strict=True))
+    found = Parallel(-1)(delayed(_one_set)(name, truths, repeats) for name in present)
+    return dict(zip(present, found, strict=True))
 
 
 def _judged(found):
@@ -168,10 +176,10 @@ def _judged(found):
 
 def _summary(results):
     judged = np.array([list(_judged(found)) for found in results.values()], dtype=float)
-    gap, covered, loss, theirs, given, wrong = judged.reshape(
-        len(results), _PILOTS, 3, 6
-    ).transpose(3, 0, 1, 2)
-    for i, size in enumerate([*_TRUTHS, "all"]):
+    gap, covered, loss, theirs, given, wrong = judged.reshape(len(results), -1, 3, 6).transpose(
+        3, 0, 1, 2
+    )
+    for i, size in enumerate([*next(iter(results.values()))["sizes"], "all"]):
         part = np.s_[..., i] if i < 3 else np.s_[...]
         biases = 100 * gap[part].reshape(len(results), -1).mean(axis=1)
         worst = np.abs(biases).argmax()
@@ -192,17 +200,19 @@ def panel():
     yield from _summary(_results(PANEL))
 
 
-def tabular():
-    yield from _summary(_results(TABULAR))
-
-
 def held_out():
     yield from _summary(_results(HELD_OUT))
 
 
+def few_labels():
+    """On two-class sets that did not shape the allowance for few labels."""
+    names = "USPS", "g241c", "australian", "chess", "pima", "ring", "mushroom", "crx"
+    yield from _summary(_results(names, ((6, 40), (12, 30), (20, 20)), 8))
+
+
 def labels():
     """Mean error in per cent at 100 labels."""
-    for title, names in (("panel", PANEL), ("tabular", TABULAR), ("held out", HELD_OUT)):
+    for title, names in (("panel", PANEL), ("held out", HELD_OUT)):
         results = _results(names).values()
         peers = {
             name: np.mean([each["peers"][name] for each in results])
@@ -224,7 +234,7 @@ def _citation_graphs():
             yield name, whole[kept][:, kept], content["y"][kept].astype(int)
 
 
-def given_graphs(pilots=24):
+def given_graphs(pilots=40):
     """Forecasts at the pilot's size, from a graph alone."""
     halves = np.arange(1000) % 2
     blocks = st.empirical.block_model(halves, q_in=0.016, q_out=0.005, rng=0)

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 
 from .._internal.arrays import Array
 from ..errors import InputError
@@ -21,10 +22,12 @@ _USUAL_SLOPE, _PULL = -0.4, 0.1  # a measured slope is moved this share of the w
 # The next two are times 1/√L, at an angle of 0 and per unit of angle.
 _NOISE = 0.37, 0.2  # a level's deviation
 _OPTIMISM = -0.14, 0.5  # from tuning on the labels that judge, less calibration's own caution
+_COUNTED = (0.63, 0.0), (0.0, 0.0)  # both, for a counted level. A graph leaves little to tune
 _LUCK = 1.4  # times 1/(KL): more optimism, since a few labels often separate by chance
 _LEAST_ANGLE, _MISFIT = 0.3, 0.005  # the first is times 1/√L; no L removes the second
 _GAIN = 0.75  # the share of an extrapolated gain that comes true
 _REACH = 0.24, 0.016  # the deviation added beyond the pilot, per unit of gain and of ln(n_l/L)
+_FEW, _UNTUNED = 40, (0.15, 0.45)  # fewer labels tune worse: optimism and deviation, times 1/n_l
 _CONTRAST = 0.55  # a difference's deviation times √L, for methods that always disagree
 
 
@@ -46,6 +49,7 @@ class Curves:
     sizes: Array  # numbers of labels, ascending to the pilot's
     errors: Array  # at each of them
     balanced_errors: Array
+    is_counted: bool  # whether their level comes from counting mistakes, as on a given graph
     disagreement: Array  # the share of rows on which two methods differ
     totals: Array  # numbers of rows, ascending to the pilot's
     shifts: Array  # the change in log error at each of them
@@ -67,8 +71,9 @@ class Curves:
             arrays = {
                 key: np.array(saved[key], dtype=float).reshape(n) for key, n in shapes.items()
             }
+            rows, classes, counted = int(saved["rows"]), int(saved["classes"]), saved["is_counted"]
             found = cls(
-                methods=methods, rows=int(saved["rows"]), classes=int(saved["classes"]), **arrays
+                methods=methods, rows=rows, classes=classes, is_counted=bool(counted), **arrays
             )
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f'Its key "curves" is not whole ({error}).') from error
@@ -103,8 +108,11 @@ class Curves:
         slopes = np.minimum(weights * places @ levels / (weights @ places**2), 0)
         fitted = center + places[:, None] * slopes
         own = np.clip(np.log2(self.labels / self.sizes[:, None]) / 3, 0, 1)  # far off, a line fails
-        smoothed = np.minimum.accumulate((fitted + own * (levels - fitted)), axis=0)
-        return smoothed, slopes + _PULL * (_USUAL_SLOPE - slopes)
+        falling = [
+            isotonic_regression(column, weights=self.sizes, increasing=False).x
+            for column in (fitted + own * (levels - fitted)).T
+        ]
+        return np.transpose(falling), slopes + _PULL * (_USUAL_SLOPE - slopes)
 
     def _across(self, x: Array, known: Array, values: Array) -> Array:
         return np.transpose([np.interp(x, known, column) for column in values.T])
@@ -126,13 +134,16 @@ class Curves:
         log_ratio, root = np.log(n_l / self.labels)[:, None], np.sqrt(self.labels)
         error, here = self._error(n_l), angle(self._error(np.array([self.labels])))
         own, moved = angle(error), angle(error * np.exp(shifts))
-        gain, optimism = np.maximum(here - own, 0), (_OPTIMISM[0] + _OPTIMISM[1] * here) / root
+        lines = _COUNTED if self.is_counted else (_NOISE, _OPTIMISM)
+        noise, optimism = ((start + slope * here) / root for start, slope in lines)
+        gain = np.maximum(here - own, 0)
         level = moved + (1 - _GAIN) * gain + optimism + _LUCK / (self.classes * self.labels)
+        few = np.maximum(1 / n_l - 1 / min(_FEW, self.labels), 0)[:, None]
+        level = level + _UNTUNED[0] * few
         level = np.maximum(level, _LEAST_ANGLE / root + 1e-3 * moved)  # the order stays
-        noise = (_NOISE[0] + _NOISE[1] * here) / root
         variance = noise**2 * np.exp(np.clip(log_ratio, -1, 0) / 4) + _MISFIT**2
         variance = variance + (_REACH[0] * gain) ** 2 + (_REACH[1] * np.maximum(log_ratio, 0)) ** 2
-        variance += (moved - own) ** 2 / 4
+        variance += (moved - own) ** 2 / 4 + (_UNTUNED[1] * few) ** 2
         return np.minimum(level, angle(np.array(self._chance))), np.sqrt(variance)
 
     def balanced_error(self, n_l: Array, error: Array) -> Array:

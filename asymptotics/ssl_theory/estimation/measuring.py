@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from .._internal.arrays import Array
-from .curves import Curves
+from .curves import Curves, angle, error_of
 from .learners import Classifier, Labels, Learner, Table
 
 _SUBSET_WORK, _MOST_WORK = 3e5, 5e6  # labels × rows, beyond which fewer subsets are drawn, or one
@@ -64,6 +64,15 @@ class Pilot:
             errors.append([self._errors(self._called(each), self._truth) for each in learners])
         return np.mean(errors, axis=0)
 
+    def _counted(self, called: Array) -> Array:
+        """The methods' mean angle, from their mistakes on held-out labels.
+
+        On a given graph the size of a score mostly tells how near a label is, so the vote's
+        probabilities compare methods and sizes well, but miss the level.
+        """
+        rows = self.labels.rows
+        return angle(np.mean([self._errors(own[rows], self._truth[rows])[0] for own in called]))
+
     @cached_property
     def curves(self) -> Curves:
         rng, known, classes = (
@@ -75,6 +84,10 @@ class Pilot:
         sizes = np.unique(np.maximum(np.round(known * shares), classes)).astype(int)
         errors = np.array([self._at(count, rng) for count in sizes])
         called = np.array([self._called(each) for each in self.learners])
+        if is_counted := not self.table.has_features:
+            errors = error_of(
+                angle(errors) + self._counted(called) - angle(errors[-1, :, 0]).mean()
+            )
         return Curves(
             methods=[each.method.name for each in self.learners],
             rows=self.table.rows,
@@ -82,6 +95,7 @@ class Pilot:
             sizes=sizes,
             errors=errors[..., 0],
             balanced_errors=errors[..., 1],
+            is_counted=is_counted,
             disagreement=np.array([(called != own).mean(axis=1) for own in called]),
             totals=np.array([self.table.rows]),
             shifts=np.zeros((1, len(self.learners))),

@@ -63,7 +63,7 @@ def line_figure(
             np.array([row[key] for row in rows if row["model"] == model], dtype=float)
             for key in ("rms_simulated", "rms_standard_error", "rms_theory", "connected_simulated")
         )
-        seen, told = ~np.isnan(mean), ~np.isnan(theory)
+        seen, told = ~np.isnan(mean) & (connected >= 0.25), ~np.isnan(theory)
         series = [
             with_band(
                 "Simulated",
