@@ -279,6 +279,23 @@ def test_a_given_graph(cli):
     cli("label nodes.csv --unlabelled -1 --graph edges.txt --out out.csv")
     assert pd.read_csv("out.csv").label.tolist() == found.tolist()
     assert "no Gaussian model" in cli.refusal("accuracy --model g.json --c-l 1 --c-u 1")
+    again = st.load_estimate("g.json").forecast().rows
+    assert [row["low"] for row in again] == pytest.approx([row["low"] for row in rows])
+
+
+def test_forecasts_on_a_given_graph_are_not_too_low():
+    """Scores fade with the distance from a label, which must not pass for doubt."""
+    images, digits = datasets.load_digits(return_X_y=True)
+    weights, classes = em.knn_graph(images[:600], 10), digits[:600] // 8
+    gaps = []
+    for seed in range(10):
+        labels = hidden(classes, 60, seed)
+        known = np.flatnonzero(labels >= 0)
+        estimate = st.estimate_mixture(None, labels[known], labelled=known, graph=weights)
+        row = recommended(estimate)
+        found = GraphClassifier(row["method"], graph=weights).fit(None, labels).transduction_
+        gaps.append(row["accuracy"] - np.delete(found == classes, known).mean())
+    assert abs(np.mean(gaps)) < 0.025  # twice the standard error
 
 
 def test_a_long_table_needs_no_square_matrix():

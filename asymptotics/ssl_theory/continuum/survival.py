@@ -21,7 +21,7 @@ from .profiles import ball_volume, checked_dim, checked_exponent, sigma_eta
 # measured capacities give it at exponents 4 and 2.
 _DECAY = np.array([0, 1 / 3, 1, 5])
 _LOG_REACH = np.log([0.3, 0.4769, 1.11, 1.11 * math.exp(4 * 1.267)])
-WIDEST_CHECKED, _LEAST_DEGREE = 0.2, 12
+WIDEST_CHECKED = 0.2
 
 
 def label_positions(dim: int) -> Array:
@@ -120,5 +120,6 @@ def higher_order_share(n: int, dim: int, order: float, epsilon: float, tau: floa
 def checked_share(n: int, dim: int, exponent: float, epsilon: float) -> float | None:
     """`surviving_share`, within the range in which simulation bears it out to about 0.05."""
     inside = dim <= 2 and 2 <= exponent <= 12 and epsilon <= WIDEST_CHECKED
-    dense = inside and n * ball_volume(dim) * epsilon**dim >= _LEAST_DEGREE
+    least_degree = 12 if dim == 1 or 3 <= exponent <= 6 else 25
+    dense = inside and n * ball_volume(dim) * epsilon**dim >= least_degree
     return surviving_share(n, dim, exponent, epsilon) if dense else None
