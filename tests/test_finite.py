@@ -146,3 +146,11 @@ def test_settings_stay_safe_when_a_rare_class_is_the_wider(method, rho1, wide, n
 def test_a_single_unlabelled_point_is_not_a_sure_guess():
     found = st.predict_ridge(DEFAULT, n_l=10, n_u=[0, 1])
     assert found.accuracy[1] == pytest.approx(found.accuracy[0], abs=0.01)
+
+
+def test_many_classes_in_few_dimensions_with_few_labels():
+    """The formulas are 3 to 5 points too high here."""
+    means = np.random.default_rng(0).normal(size=(10, 28)) * 0.7
+    model, sizes = st.Mixture(means, np.geomspace(0.15, 4, 28)), {"n_l": 16, "n_u": 100}
+    run = st.simulate(model, **sizes, methods="ridge", trials=200, workers=1)["ridge"]
+    assert run.theory == pytest.approx(run.simulated, abs=0.015)

@@ -57,7 +57,7 @@ def at_size(models=60, trials=200):
         }
 
 
-def plans(count=30, trials=150):
+def plans(count=30):
     """Random questions. Every reachable row of up to 2,000 points is run as printed."""
     shortfalls = defaultdict(list)
     for seed in range(100, 100 + count):
@@ -67,6 +67,7 @@ def plans(count=30, trials=150):
         for row in st.plan(model, target=max(target, 1.05 / model.n_classes), **given).rows:
             if row["reachable"] and row["n_l"] + row["n_u"] <= 2000 and row["method"] != "bayes":
                 sizes = {key: row[key] for key in ("n_l", "n_u")}
+                trials = int(np.clip((row["spread"] / 0.004) ** 2, 50, 2000))
                 run = st.simulate(model, **sizes, methods=row["method"], trials=trials)
                 shortfalls[row["method"]].append(row["target"] - run[row["method"]].simulated)
     for method, short in shortfalls.items():

@@ -9,7 +9,7 @@ from .question import Question
 
 _MOST_CLASSES = 20  # the formulas' cost grows as K⁴
 # Past the next four they can be 3 points off, or unsafe, and serve only where trials cannot.
-_LEAST_DIMENSION = 8
+_LEAST_DIMENSION = 8  # effective; with under 8 labels a class, for each of the first four contrasts
 _WIDEST_RATIO = 1.4  # of two classes' mean variances, for the linear methods
 _FEWEST_UNEQUAL = 25  # unlabelled points in a class whose variance differs, for the kernel's
 _FEWEST_NOISY = 4  # labels a class, below which a run may flip all of one class
@@ -26,7 +26,8 @@ def formulas_cover(question: Question, graph: Graph) -> bool:
     else:
         strained = ratio > 1.1 and question.counts.judged.min() < _FEWEST_UNEQUAL
     strained |= question.label_noise > 0 and question.sizes.n_l < _FEWEST_NOISY * model.n_classes
-    strained |= effective_dimension(model) < _LEAST_DIMENSION
+    contrasts = min(model.n_classes - 1, 4) if question.sizes.n_l < 8 * model.n_classes else 1
+    strained |= effective_dimension(model) < _LEAST_DIMENSION * contrasts
     return not (strained and can_simulate(question, graph))
 
 
