@@ -127,9 +127,8 @@ def test_any_model_and_size_give_finite_figures(seed, classes, log_l, log_u):
     found = st.compare_methods(model, n_l=classes * 10**log_l, n_u=log_u and 6 * 10**log_u)
     for row in found.to_rows():
         assert row["largest_share"] - 1e-3 <= row["accuracy"] <= 1
-        assert not [
-            key for key, value in row.items() if value != value and key not in ("theta", "xi")
-        ]
+        undefined = {"theta", "xi"} | ({"spread"} if row["basis"] == "limit" else set())
+        assert {key for key, value in row.items() if value != value} <= undefined
 
 
 @pytest.mark.parametrize(

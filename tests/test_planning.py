@@ -107,7 +107,7 @@ def test_a_label_is_worth_what_equation_61_says_unless_labels_are_few():
 
 def test_no_plan_rests_on_an_unsupported_limit():
     model, kernel = st.Mixture.isotropic(p=30), st.Kernel.from_callable(lambda u: 1 / (1 + u))
-    with pytest.raises(st.OutsideTheoryError, match="limit is no guide"):
+    with pytest.raises(st.OutsideTheoryError, match="only its limit is known"):
         st.plan(model, target=0.8, n_u=10**5, kernel=kernel, methods="centered")
     found = st.compare_methods(model, n_l=2, n_u=10**5, kernel=kernel)
     assert (found["centered"].basis, found.best) == ("limit", None)

@@ -191,7 +191,7 @@ def reference_values():
 
 def other_exponents():
     """The share's heuristic at the corners of the range in which it is printed."""
-    for dim, exponent in product((1, 2), (2, 3, 6, 12)):
+    for dim, exponent in (*product([1], (2, 3, 6, 12)), *product([2], (2, 3, 6))):
         gaps = []
         for n in (300, 1280, 4000):
             for epsilon in np.geomspace(

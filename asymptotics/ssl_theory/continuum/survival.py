@@ -119,7 +119,7 @@ def higher_order_share(n: int, dim: int, order: float, epsilon: float, tau: floa
 
 def checked_share(n: int, dim: int, exponent: float, epsilon: float) -> float | None:
     """`surviving_share`, within the range in which simulation bears it out to about 0.05."""
-    inside = dim <= 2 and 2 <= exponent <= 12 and epsilon <= WIDEST_CHECKED
-    least_degree = 12 if dim == 1 or 3 <= exponent <= 6 else 25
+    inside = dim <= 2 and 2 <= exponent <= 12 / dim and epsilon <= WIDEST_CHECKED
+    least_degree = 12 if dim == 1 or exponent >= 3 else 25
     dense = inside and n * ball_volume(dim) * epsilon**dim >= least_degree
     return surviving_share(n, dim, exponent, epsilon) if dense else None
