@@ -36,7 +36,7 @@ def race(job, ours, baseline, theirs, target):
     row = {"job": job, "time": duration(ours), "baseline": baseline, "its time": duration(theirs)}
     row["speed-up"] = f"{theirs / ours:.3g}" if theirs < 1000 * ours else f"{theirs / ours:.0f}"
     if target:
-        row["target"] = f"{target:.2g}, {'met' if theirs / ours >= target else 'MISSED'}"
+        row["target"] = f"{round(target, 2):g}, {'met' if theirs / ours >= target else 'MISSED'}"
     return row
 
 
