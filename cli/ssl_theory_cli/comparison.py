@@ -103,8 +103,10 @@ def _ceiling(comparison: Comparison, accuracy: float) -> Iterator[str]:
         if METHODS[name].is_bound:
             (row,) = at.to_rows()
             what = "The best possible" if row["is_optimum"] else "The ceiling"
-            gap = 100 * max(row["accuracy"] - accuracy, 0)
-            above = f", {gap:.{1 + (gap < 0.1)}f} points higher"
+            gap = 100 * (row["accuracy"] - accuracy)
+            above = f", {abs(gap):.{1 + (gap < 0.1)}f} points higher"
+            if gap < -0.005:
+                above = ", the same to within the error of figures at a size"
             only_limit = "n_l" in row and row["basis"] == "limit"
             yield f"{what} is {row['accuracy']:.4f}{' in the limit' if only_limit else above}."
 

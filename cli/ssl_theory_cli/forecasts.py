@@ -92,6 +92,8 @@ def _range(row: Row) -> str:
     span = f"{row['n_l_low']:,} " + (
         "or more" if row["n_l_high"] is None else f"to {row['n_l_high']:,}"
     )
+    if row["n_l"] is not None and row["n_l_high"] is None:
+        span += "; it may be out of reach"
     if row["n_l"] is None:
         return (
             f"{row['target']:g} is probably out of reach; {row['method']} would need {span} labels."

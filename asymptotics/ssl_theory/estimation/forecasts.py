@@ -260,7 +260,11 @@ class Forecasts:
 
 def _planned(levels: Levels, j: int, target: float) -> Row:
     def first(side: float) -> int | None:
-        reached = np.flatnonzero(levels.accuracy(side)[:, j] >= target)
+        accuracy = levels.accuracy(side)[:, j]
+        if side > 0:  # the interval is wide at few labels, but fewer cannot do better than more
+            top = int(np.nanargmax(levels.accuracy()[:, j]))
+            accuracy[: top + 1] = np.minimum.accumulate(accuracy[top::-1])[::-1]
+        reached = np.flatnonzero(accuracy >= target)
         return int(reached[0]) if len(reached) else None
 
     places = {"n_l": first(0), "n_l_low": first(1), "n_l_high": first(-1)}

@@ -120,7 +120,9 @@ class Method:
 
     def refuse_if_slow(self, question: Question) -> None:
         if self.is_slow and self.is_slow(question):
-            raise OutsideTheoryError("It is slow here, so it is given only if asked for by name.")
+            raise OutsideTheoryError(
+                "It may do better, but is slow here, so it is given only if asked for by name."
+            )
 
     def run(self, given: Weights, labelled: Array, labels: Array, **arguments: Any) -> Solution:
         solution = self.solve(given, labelled, labels, **arguments)

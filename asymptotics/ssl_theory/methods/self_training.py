@@ -24,6 +24,13 @@ def _at_size(question: Question) -> Measurement | None:
     )
 
 
+def _is_simulated(question: Question) -> bool:
+    """Every size is, on the models that the theory does not refuse at once."""
+    model = question.model
+    covered = model.shared_covariance and abs(model.priors - 0.5).max() < 1e-9
+    return bool(question.sizes.counted and covered and not question.label_noise)
+
+
 SELF_TRAINING = Method(
     name="self-training",
     predict=lambda question: self_training_limit(question.model, question.sizes),
@@ -35,7 +42,7 @@ SELF_TRAINING = Method(
     is_extension=True,
     needs_unlabelled=True,
     takes_signals=True,
-    is_slow=lambda question: question.sizes.counted,  # a size is simulated
+    is_slow=_is_simulated,
 )
 
 
