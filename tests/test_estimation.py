@@ -353,6 +353,7 @@ def test_doubt_at_very_few_labels_does_not_lower_the_labels_needed():
     estimate = st.estimate_mixture(*pilot(st.Mixture.isotropic(8, 1.2), n_l=80, n_u=300))
     rows = estimate.forecast(n_l=np.arange(2, 30), methods="knn-poisson").rows
     highs = np.array([row["high"] for row in rows])
-    assert highs[0] > (target := highs.min() + 0.002)
+    target = highs.min() + 0.002
+    assert highs[0] > target
     (row,) = estimate.plan(target=target, methods="knn-poisson").rows
     assert row["n_l_low"] > rows[highs.argmin()]["n_l"]
