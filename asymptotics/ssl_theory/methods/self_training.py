@@ -9,6 +9,7 @@ from ..model.mixture import Mixture
 from ..results.predictions import Prediction
 from ..results.rules import RuleName
 from ..results.samples import Measurement
+from ..theory.bayes import is_equal_pair
 from ..theory.self_training import CONDITIONS, self_training_limit
 from .measuring import Runs, can_simulate
 from .question import Question
@@ -26,9 +27,7 @@ def _at_size(question: Question) -> Measurement | None:
 
 def _is_simulated(question: Question) -> bool:
     """Every size is, on the models that the theory does not refuse at once."""
-    model = question.model
-    covered = model.shared_covariance and abs(model.priors - 0.5).max() < 1e-9
-    return bool(question.sizes.counted and covered and not question.label_noise)
+    return question.sizes.counted and is_equal_pair(question.model) and not question.label_noise
 
 
 SELF_TRAINING = Method(

@@ -67,10 +67,15 @@ def unlabelled_data_ratio(q: ArrayLike) -> Values:
     return plain((explained_share(flat) * (1 + flat) / flat).reshape(values.shape))
 
 
+def is_equal_pair(model: Mixture) -> bool:
+    """Whether there are two classes, with equal priors and one covariance."""
+    two_equal = model.n_classes == 2 and abs(model.priors[0] - 0.5) <= 1e-12
+    return bool(two_equal and model.shared_covariance)
+
+
 def is_lelarge_miolane(model: Mixture) -> bool:
     """Whether eqs. 59 and 61 cover the model."""
-    two_equal = model.n_classes == 2 and abs(model.priors[0] - 0.5) <= 1e-12
-    return bool(two_equal and model.shared_covariance and np.ptp(model.spectrum.values) <= 1e-12)
+    return bool(is_equal_pair(model) and np.ptp(model.spectrum.values) <= 1e-12)
 
 
 def signal_to_noise(model: Mixture) -> float:

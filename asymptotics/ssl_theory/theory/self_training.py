@@ -13,6 +13,7 @@ from ..model.mixture import Mixture
 from ..model.sizes import Sizes
 from ..results.predictions import Prediction
 from ..results.scores import BinaryScores
+from .bayes import is_equal_pair
 
 _NODES, _WEIGHTS = np.linspace(-1, 1, 36), np.r_[1, [2] * 34, 1] / 35  # the trapezoid rule
 _REACH, _SATURATED = 6.0, 9.0  # in deviations of g; and the score beyond which v = ±1
@@ -99,7 +100,7 @@ def _fixed_point(model: Mixture, c_l: Array, c_u: Array, strength: Array) -> Arr
 
 def self_training_limit(model: Mixture, sizes: Sizes) -> Prediction:
     """NaN at the points where the conditions fail, unless they fail at all of them."""
-    if model.n_classes != 2 or abs(model.priors[0] - 0.5) > 1e-12 or not model.shared_covariance:
+    if not is_equal_pair(model):
         raise OutsideTheoryError(
             "Self-training is known for two equal classes with one covariance."
         )
